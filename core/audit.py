@@ -1,0 +1,84 @@
+"""Who changed what and when. Database triggers write the trail, so no interface can go around it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import pghistory
+from django.contrib.auth.models import User
+from django.db.models import Model
+from django.http import HttpRequest, HttpResponse
+
+_user_id: ContextVar[Callable[[], int | None]] = ContextVar("user_id", default=lambda: None)
+
+
+def tracked(*, creation: bool, exclude: list[str] | None = None) -> Any:
+    """Keeps a model's old row at every change and deletion, and with `creation` each new row."""
+    trackers = [pghistory.UpdateEvent(row=pghistory.Old), pghistory.DeleteEvent()]
+    return pghistory.track(*trackers, *([pghistory.InsertEvent()] if creation else []), exclude=exclude)
+
+
+def current_user_id() -> int | None:
+    return _user_id.get()()
+
+
+@contextmanager
+def _identified(user_id: Callable[[], int | None]) -> Iterator[None]:
+    token = _user_id.set(user_id)
+    try:
+        yield
+    finally:
+        _user_id.reset(token)
+
+
+@contextmanager
+def acting_as(user_id: int | None, **details: Any) -> Iterator[None]:
+    with _identified(lambda: user_id), pghistory.context(user=user_id, **details):
+        yield
+
+
+def middleware(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
+    def identify(request: HttpRequest) -> HttpResponse:
+        # Read late, since a token's user is known only inside the view.
+        with _identified(lambda: request.user.pk):
+            return get_response(request)
+
+    return identify
+
+
+@dataclass(frozen=True)
+class Change:
+    when: datetime
+    who: str
+    subject: str
+    field: str
+    old: Any
+    new: Any
+
+
+def history(model: type[Model], **lookup: Any) -> list[Change]:
+    """The changes to the rows that match `lookup` now or once did, newest first."""
+    event_model = model.pgh_event_model  # type: ignore[attr-defined]
+    living = {row.pk: row for row in model._default_manager.filter(**lookup)}
+    ids = {*living, *event_model.objects.filter(**lookup).values_list("id", flat=True)}
+    after: dict[int, Any] = dict(model._default_manager.in_bulk(ids))
+    fields = [field for field in model._meta.concrete_fields if hasattr(event_model, field.attname)]
+    names = dict(User.objects.values_list("id", "username"))
+    changes = []
+    for event in event_model.objects.filter(pgh_obj__in=ids).select_related("pgh_context").order_by("-pgh_id"):
+        context = event.pgh_context.metadata if event.pgh_context else {}
+        who = names.get(context.get("user", 0)) or context.get("account", "")
+        then = model(**{field.attname: getattr(event, field.attname) for field in fields})
+        line = (event.pgh_created_at, who, getattr(then, "audit_label", str(model._meta.verbose_name)))
+        if event.pgh_label == "update":
+            pairs = (
+                (field, getattr(event, field.attname), getattr(after[event.id], field.attname)) for field in fields
+            )
+            changes += [Change(*line, str(field.verbose_name), old, new) for field, old, new in pairs if old != new]
+        else:
+            changes.append(Change(*line, "created" if event.pgh_label == "insert" else "deleted", None, None))
+        after[event.id] = event
+    return changes

@@ -1,0 +1,15 @@
+from django.conf import settings
+from django.db import models
+
+
+class Token(models.Model):
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="tokens")
+    start = models.CharField(max_length=6, help_text="The first characters, to tell tokens apart.")
+    sha256 = models.CharField(max_length=64, unique=True, editable=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        verbose_name = "API token"
+
+    def __str__(self) -> str:
+        return f"{self.start}…"

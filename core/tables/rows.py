@@ -1,0 +1,77 @@
+"""A table's records, seen through the columns that were matched."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from itertools import islice
+
+from core.errors import Refusal
+from core.tables import values
+from core.tables.columns import Column, Match, match
+from core.tables.reading import Table
+
+STYLE_SAMPLE_ROWS = 2000
+
+
+@dataclass(frozen=True)
+class Layout:
+    matches: Mapping[str, Match]
+    decimal_mark: str = ""
+    day_first: bool | None = None
+
+    @classmethod
+    def of(cls, table: Table, columns: Sequence[Column], chosen: Mapping[str, str]) -> "Layout":
+        matches = match(columns, table.headings, chosen)
+        cells = [cell for record in islice(table.records(), STYLE_SAMPLE_ROWS) for cell in record.cells.values()]
+        # A workbook's numbers arrive with a point, whatever its text cells use.
+        mark = values.decimal_mark(cells) if table.separator else ""
+        return cls(matches, mark, values.day_first(cells))
+
+
+@dataclass(frozen=True)
+class Row:
+    number: int
+    cells: Mapping[str, str]
+    layout: Layout
+    fault: str = ""
+
+    def text(self, column: str) -> str:
+        found = self.layout.matches.get(column)
+        return self.cells.get(found.heading, "") if found else ""
+
+    def given(self, column: str) -> str:
+        """The text, unless it says that there is no value."""
+        text = self.text(column)
+        return "" if text.lower() in values.MISSING else text
+
+    def quantity(self, column: str) -> float | None:
+        """The number in Eudio's unit, whether the heading or the cell names another."""
+        return self.read_quantity(self.layout.matches[column]) if self.given(column) else None
+
+    def read_quantity(self, found: Match) -> float:
+        text = self.cells[found.heading]
+        try:
+            value, unit = values.number(text, self.layout.decimal_mark)
+        except Refusal as refusal:
+            raise Refusal(f"{found.heading}: {refusal}.") from None
+        factor = found.column.factor(unit) if unit else found.factor
+        if factor is None:
+            raise Refusal(f"{found.heading}: '{text}' is not a number in {' or '.join(found.column.units)}.")
+        # Rounded, so that 50 mM is the very number that 0.05 M is.
+        return value if factor == 1 else float(f"{value * factor:.12g}")
+
+    def day(self, column: str) -> date | None:
+        try:
+            return values.day(self.text(column), self.layout.day_first) if self.given(column) else None
+        except Refusal as refusal:
+            raise Refusal(f"{self.layout.matches[column].heading}: {refusal}.") from None
+
+    def extra(self) -> dict[str, str]:
+        """The filled cells that no column took."""
+        taken = {found.heading for found in self.layout.matches.values()}
+        return {heading: cell for heading, cell in self.cells.items() if cell and heading not in taken}
+
+
+def rows(table: Table, layout: Layout) -> Iterator[Row]:
+    for number, record in enumerate(table.records(), 1):
+        yield Row(number, record.cells, layout, record.fault)

@@ -1,0 +1,48 @@
+"""The Celery application of the workers and the scheduler."""
+
+import os
+import threading
+import time
+from contextlib import suppress
+from typing import Any
+
+import django
+from celery import Celery
+from celery.signals import task_postrun, worker_ready
+from django.db import DatabaseError, connection
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "eudio.settings")
+django.setup()
+
+from core import health, jobs  # noqa: E402 (needs the apps loaded)
+
+app = Celery("eudio")
+app.config_from_object("django.conf:settings", namespace="CELERY")
+
+
+@app.task(name=jobs.TASK)
+def run_job(job_id: int) -> None:
+    jobs.run(job_id)
+
+
+@app.task(name="start_job")
+def start_job(kind: str) -> None:
+    """What a schedule fires, since it cannot know the id of a job that does not exist yet."""
+    jobs.enqueue(jobs.KINDS[kind])
+
+
+@task_postrun.connect
+def _close_connection(**details: Any) -> None:
+    connection.close()
+
+
+@worker_ready.connect
+def _report_presence(**details: Any) -> None:
+    def pulse() -> None:
+        while True:
+            with suppress(DatabaseError):
+                health.pulse("worker")
+            connection.close()
+            time.sleep(health.PULSE_S)
+
+    threading.Thread(target=pulse, daemon=True).start()
