@@ -1,0 +1,1 @@
+"""Geometries and descriptors from a SMILES, without Django."""

@@ -1,0 +1,60 @@
+"""Seeded conformers from distance geometry and a force field."""
+
+import numpy as np
+from rdkit import Chem
+from rdkit.Chem import rdDistGeom, rdForceFieldHelpers
+
+from core.errors import Refusal
+from modelling.descriptors.molecules import with_positions
+
+SEED = 2023
+# Counted in attempts and not in seconds, so that a busy machine gives the same answer.
+ATTEMPTS = 10
+FRAGMENT_GAP_ANGSTROM = 3.0
+
+
+def search(molecule: Chem.Mol, count: int, steps: int) -> list[np.ndarray]:
+    """Positions in Å of up to `count` conformers, each relaxed for up to `steps`, the lowest in energy first."""
+    atoms: list[tuple[int, ...]] = []
+    fragments = Chem.GetMolFrags(molecule, asMols=True, fragsMolAtomMapping=atoms)
+    found = [_search_fragment(fragment, count, steps) for fragment in fragments]
+    if len(found) == 1:
+        return found[0]
+    # RDKit would embed the fragments on top of each other.
+    positions = np.empty((molecule.GetNumAtoms(), 3))
+    edge = 0.0
+    for indices, (lowest, *_) in zip(atoms, found, strict=True):
+        placed = lowest - lowest[lowest[:, 0].argmin()] + (edge, 0, 0)
+        positions[list(indices)] = placed
+        edge = placed[:, 0].max() + FRAGMENT_GAP_ANGSTROM
+    return [positions]
+
+
+def single(molecule: Chem.Mol) -> Chem.Mol:
+    return with_positions(molecule, search(molecule, count=1, steps=200)[0])
+
+
+def _search_fragment(fragment: Chem.Mol, count: int, steps: int) -> list[np.ndarray]:
+    if fragment.GetNumAtoms() == 1:
+        return [np.zeros((1, 3))]
+    _embed(fragment, count)
+    # Setting up MMFF rewrites the aromaticity of what it is given, which here is a copy.
+    if rdForceFieldHelpers.MMFFHasAllMoleculeParams(fragment):
+        relaxed = rdForceFieldHelpers.MMFFOptimizeMoleculeConfs(fragment, maxIters=steps)
+    elif rdForceFieldHelpers.UFFHasAllMoleculeParams(fragment):
+        relaxed = rdForceFieldHelpers.UFFOptimizeMoleculeConfs(fragment, maxIters=steps)
+    else:
+        relaxed = [(0, 0.0)] * fragment.GetNumConformers()
+    conformers = [conformer.GetPositions() for conformer in fragment.GetConformers()]
+    return [conformers[index] for index in np.argsort([energy for _, energy in relaxed], kind="stable")]
+
+
+def _embed(fragment: Chem.Mol, count: int) -> None:
+    for last_resort in (False, True):
+        parameters = rdDistGeom.ETKDGv3()
+        parameters.randomSeed = SEED
+        parameters.maxIterations = ATTEMPTS
+        parameters.useRandomCoords = parameters.ignoreSmoothingFailures = last_resort
+        if len(rdDistGeom.EmbedMultipleConfs(fragment, count, parameters)):
+            return
+    raise Refusal("No 3D geometry could be found for this structure.")
