@@ -14,7 +14,7 @@ FRAGMENT_GAP_ANGSTROM = 3.0
 
 
 def search(molecule: Chem.Mol, count: int, steps: int) -> list[np.ndarray]:
-    """Positions in Å of up to `count` conformers, each relaxed for up to `steps`, the lowest in energy first."""
+    """Positions in Å of up to `count` distinct conformers, relaxed for up to `steps`, the lowest in energy first."""
     atoms: list[tuple[int, ...]] = []
     fragments = Chem.GetMolFrags(molecule, asMols=True, fragsMolAtomMapping=atoms)
     found = [_search_fragment(fragment, count, steps) for fragment in fragments]
@@ -46,7 +46,9 @@ def _search_fragment(fragment: Chem.Mol, count: int, steps: int) -> list[np.ndar
     else:
         relaxed = [(0, 0.0)] * fragment.GetNumConformers()
     conformers = [conformer.GetPositions() for conformer in fragment.GetConformers()]
-    return [conformers[index] for index in np.argsort([energy for _, energy in relaxed], kind="stable")]
+    # The same minimum found again, or its mirror image, has the same energy.
+    _, distinct = np.unique(np.round([energy for _, energy in relaxed], 2), return_index=True)
+    return [conformers[index] for index in distinct]
 
 
 def _embed(fragment: Chem.Mol, count: int) -> None:

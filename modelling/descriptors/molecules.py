@@ -1,4 +1,6 @@
-"""Turns the text that requests and caches hold into molecules."""
+"""Reads molecules from the text that requests and caches hold, and answers simple questions about them."""
+
+from collections.abc import Callable
 
 import numpy as np
 from rdkit import Chem
@@ -36,3 +38,13 @@ def with_positions(molecule: Chem.Mol, positions: np.ndarray) -> Chem.Mol:
     conformer.SetPositions(np.ascontiguousarray(positions, dtype=np.float64))
     placed.AddConformer(conformer, assignId=True)
     return placed
+
+
+def unpaired_electrons(molecule: Chem.Mol) -> int:
+    """The lowest spin that the count of electrons allows: a SMILES does not say which state a metal is in."""
+    return (sum(atom.GetAtomicNum() for atom in molecule.GetAtoms()) - Chem.GetFormalCharge(molecule)) % 2
+
+
+def refuse_elements(molecule: Chem.Mol, method: str, covers: Callable[[int], bool]) -> None:
+    if missing := {atom.GetSymbol() for atom in molecule.GetAtoms() if not covers(atom.GetAtomicNum())}:
+        raise Refusal(f"{method} does not cover {', '.join(sorted(missing))}.")

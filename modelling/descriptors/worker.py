@@ -58,7 +58,7 @@ class Worker:
             if self._process and self._process.poll() is None:
                 return self._process
             self._connection, theirs = Pipe()
-            # Not multiprocessing's, which imports the parent's main module, and so numpy, before threads can be limited.
+            # multiprocessing would import our main module, and so numpy, before threads could be limited.
             with theirs:
                 self._process = process = subprocess.Popen(
                     [sys.executable, "-m", __name__, str(theirs.fileno())],
