@@ -16,8 +16,10 @@ class Elimination:
     def select(self, size: int, random: np.random.Generator, stop: np.ndarray) -> np.ndarray:
         step = max(1, int(STEP * self.columns))
         pool = np.arange(self.columns)
+        # Every round sees the same samples, as it does when scikit-learn clones a forest that has a seed.
+        samples = self.forest.bootstrap(TREES, random)
         while len(pool) > size and not stop[0]:
-            importances = self.forest.importances(pool, TREES, random, stop)
+            importances = self.forest.importances(pool, samples, random, stop)
             rising = np.lexsort((random.random(len(pool)), importances))
             pool = np.sort(pool[rising[min(step, len(pool) - size) :]])
         return pool

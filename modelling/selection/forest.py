@@ -4,10 +4,11 @@ Trees are grown in full on bootstrap samples, trying every column at every split
 squared error, where W is the node's weight, w the left side's, and s the left side's weighted sum of y about the
 node's mean. Three searches find the same best column; each node takes the cheapest.
 
-The kernels share this file because numba renews a cached function only when its own file changes.
+The kernels share this file because numba renews a cached function only when its own file changes; after an
+edit to `lanes.py`, touch this one.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -21,11 +22,13 @@ TIED = 1 - 1e-5
 # A node is a leaf once its y spans no more than this share of the largest y.
 PURE = 1e-12
 NO_SPLIT = -1.0
-GUESS_ROWS = 6
-PAIR = 2.0
+# Up to this many rows, guessing is tried first. Pairs are compared while rows² ≤ PAIRS_PER_ROW × the fold's rows.
+GUESS_ROWS = 9
+PAIRS_PER_ROW = 2
 
 # Kernels allocate nothing, so they can do without reference counts, which cost more than a small node does.
-kernel = njit(nogil=True, error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
+kernel = njit(**OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True})
 
 
 class Table(NamedTuple):
@@ -44,17 +47,17 @@ class Work(NamedTuple):
     random: np.ndarray  # the generator's state
     rows: np.ndarray  # (trees × rows)
     weights: np.ndarray  # times drawn
-    small: np.ndarray  # stack of (start, end)
-    large: np.ndarray
+    small: np.ndarray  # stack of (start, end), for nodes to be split one at a time
+    large: np.ndarray  # and for those to be walked together
     heights: np.ndarray  # of the two stacks
     batch: np.ndarray  # the nodes in the lanes
     gained: np.ndarray  # (trees, places)
     deviations: np.ndarray  # of one node's rows
     lane_rows: np.ndarray  # (rows × [deviation, weight] × lanes)
-    lane_values: np.ndarray
-    gains: np.ndarray  # (places × lanes)
+    lane_values: np.ndarray  # hands one number a lane between scalar and vector code
+    gains: np.ndarray  # (places × lanes) when walking, (places) for pairs
     bins: np.ndarray  # (ranks, [deviation, weight])
-    aside: np.ndarray  # (rows, [row, weight])
+    aside: np.ndarray  # (rows, [row, weight]): a right side, while its node is parted
 
 
 class Forest:
@@ -71,23 +74,32 @@ class Forest:
         walks[:, :-1] += rises
         self.table = Table(y[by_y] / (np.abs(y).max() or 1.0), np.ascontiguousarray(ranks.T), walks)
 
-    def importances(self, pool: np.ndarray, trees: int, random: np.random.Generator, stop: np.ndarray) -> np.ndarray:
+    def bootstrap(self, trees: int, random: np.random.Generator) -> np.ndarray:
+        """How often each tree draws each row, shaped (trees, rows by rising y)."""
+        rows = len(self.table.y)
+        drawn = random.integers(rows, size=(trees, rows)) + rows * np.arange(trees)[:, None]
+        return np.bincount(drawn.ravel(), minlength=trees * rows).reshape(trees, rows)
+
+    def importances(
+        self, pool: np.ndarray, samples: np.ndarray, random: np.random.Generator, stop: np.ndarray
+    ) -> np.ndarray:
         """For each column of `pool`, its share of a tree's gain, averaged over the trees that gained anything."""
-        work = _allocate(len(self.table.y), pool, trees, random)
+        work = _allocate(pool, samples, random)
         _grow(self.table, work, stop)
         totals = work.gained.sum(axis=1, keepdims=True)
         shares = work.gained / np.where(totals > 0, totals, 1)
         return shares.sum(axis=0) / max(1, np.count_nonzero(totals))
 
 
-def _allocate(rows: int, pool: np.ndarray, trees: int, random: np.random.Generator) -> Work:
+def _allocate(pool: np.ndarray, samples: np.ndarray, random: np.random.Generator) -> Work:
+    trees, rows = samples.shape
     padded = -(-len(pool) // WIDTH) * WIDTH
     return Work(
         pool=pool.astype(np.int64),
         ranks=_aligned(rows * padded).reshape(rows, padded),
         random=random.integers(2**64, size=1, dtype=np.uint64),
         rows=np.empty(trees * rows, dtype=np.uint32),
-        weights=np.zeros(trees * rows, dtype=np.float32),
+        weights=samples.astype(np.float32).ravel(),
         small=np.empty((trees * rows // 2, 2), dtype=np.int64),
         large=np.empty((trees * rows // 2, 2), dtype=np.int64),
         heights=np.zeros(2, dtype=np.int64),
@@ -109,7 +121,7 @@ def _aligned(size: int) -> np.ndarray:
     return block[start : start + size]
 
 
-@njit(nogil=True, error_model="numpy", _nrt=False, cache=True)
+@njit(cache=True, **OPTIONS)
 def _grow(table: Table, work: Work, stop: np.ndarray) -> None:
     for row in range(len(table.y)):
         for place in range(len(work.pool)):
@@ -135,15 +147,13 @@ def _draw(work: Work, below: int) -> int:
     z = work.random[0]
     z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return np.int64((z >> np.uint64(32)) * np.uint64(below) >> np.uint64(32))
+    return int(np.int64((z >> np.uint64(32)) * np.uint64(below) >> np.uint64(32)))
 
 
 @kernel
 def _plant(table: Table, work: Work, tree: int) -> None:
     rows = len(table.y)
     start = end = tree * rows
-    for _ in range(rows):
-        work.weights[start + _draw(work, rows)] += 1
     for row in range(rows):
         weight = work.weights[start + row]
         work.rows[end], work.weights[end] = row, weight
@@ -155,7 +165,7 @@ def _plant(table: Table, work: Work, tree: int) -> None:
 def _push(table: Table, work: Work, start: int, end: int) -> None:
     if table.y[work.rows[end - 1]] - table.y[work.rows[start]] <= PURE:
         return
-    which = np.int64((end - start) ** 2 > PAIR * len(table.y))
+    which = np.int64((end - start) ** 2 > PAIRS_PER_ROW * len(table.y))
     stack = work.large if which else work.small
     stack[work.heights[which], 0], stack[work.heights[which], 1] = start, end
     work.heights[which] += 1
@@ -314,9 +324,9 @@ def _split(table: Table, work: Work, start: int, end: int, place: int) -> None:
     """Parts the node at the column's best threshold, found in double precision. Each side stays in order of y."""
     weight, mean = _weight_and_mean(table, work, start, end)
     for i in range(start, end):
-        rank = np.uint64(work.ranks[work.rows[i], place])
-        work.bins[rank, 0] += work.weights[i] * (table.y[work.rows[i]] - mean)
-        work.bins[rank, 1] += work.weights[i]
+        slot = np.uint64(work.ranks[work.rows[i], place])
+        work.bins[slot, 0] += work.weights[i] * (table.y[work.rows[i]] - mean)
+        work.bins[slot, 1] += work.weights[i]
     s = w = 0.0
     best, threshold = NO_SPLIT, 0
     for rank in range(len(work.bins)):

@@ -35,6 +35,9 @@ _define(operator.sub, "fsub")
 _define(operator.mul, "fmul")
 _define(operator.truediv, "fdiv")
 
+# numba's annotations count the typing context as an argument that callers pass.
+primitive: Callable[[Callable], Any] = intrinsic
+
 
 def _is_flat(array: Any) -> bool:
     return isinstance(array, types.Array) and (array.dtype, array.ndim, array.layout) == (types.float32, 1, "C")
@@ -45,7 +48,7 @@ def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.bitcast(builder.gep(data, [args[1]]), VECTOR.as_pointer())
 
 
-@intrinsic
+@primitive
 def load(typing: Any, array: Any, start: Any) -> Any:
     """`array[start : start + WIDTH]`, unchecked."""
 
@@ -55,7 +58,7 @@ def load(typing: Any, array: Any, start: Any) -> Any:
     return (LANES(array, types.intp), emit) if _is_flat(array) else None
 
 
-@intrinsic
+@primitive
 def store(typing: Any, array: Any, start: Any, lanes: Any) -> Any:
     """`array[start : start + WIDTH] = lanes`, unchecked."""
 
@@ -65,7 +68,7 @@ def store(typing: Any, array: Any, start: Any, lanes: Any) -> Any:
     return (types.void(array, types.intp, LANES), emit) if _is_flat(array) else None
 
 
-@intrinsic
+@primitive
 def spread(typing: Any, number: Any) -> Any:
     """The number in every lane."""
 
@@ -76,7 +79,7 @@ def spread(typing: Any, number: Any) -> Any:
     return LANES(types.float32), emit
 
 
-@intrinsic
+@primitive
 def if_above(typing: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
     """`np.where(a > b, then, otherwise)`."""
 
