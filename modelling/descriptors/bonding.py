@@ -4,22 +4,20 @@ import numpy as np
 from rdkit import Chem
 
 NONMETALS = frozenset((1, 2, *range(5, 11), *range(14, 19), *range(33, 37), *range(52, 55), 85, 86))
-# Times the sum of covalent radii. Bonds are shorter than this; hydrogen bonds and the diagonals of rings are longer.
-BONDED_WITHIN = 1.25
-REARRANGED = "The bonds of this structure change when GFN2-xTB optimises it."
+# Past the sum of covalent radii. Enough for H₂ and F₂, and short of the diagonal of bicyclo[1.1.1]pentane.
+SLACK_ANGSTROM = 0.3
+REARRANGED = "The bonds of this structure change when its geometry is optimised."
 
 
 def distances(positions: np.ndarray) -> np.ndarray:
-    return np.linalg.norm(positions[:, None] - positions, axis=-1)
+    """Between all pairs, and infinite from an atom to itself."""
+    return np.linalg.norm(positions[:, None] - positions, axis=-1) + np.diag(np.full(len(positions), np.inf))
 
 
-def stretch(molecule: Chem.Mol, positions: np.ndarray) -> np.ndarray:
-    """Each pair's distance over the sum of its covalent radii; infinite for an atom with itself."""
+def touching(molecule: Chem.Mol, positions: np.ndarray) -> np.ndarray:
     table = Chem.GetPeriodicTable()
     radii = np.array([table.GetRcovalent(atom.GetAtomicNum()) for atom in molecule.GetAtoms()])
-    ratios = distances(positions) / (radii[:, None] + radii)
-    np.fill_diagonal(ratios, np.inf)
-    return ratios
+    return distances(positions) < radii[:, None] + radii + SLACK_ANGSTROM
 
 
 def drawn(molecule: Chem.Mol) -> np.ndarray:
@@ -27,7 +25,7 @@ def drawn(molecule: Chem.Mol) -> np.ndarray:
 
 
 def implied(molecule: Chem.Mol, positions: np.ndarray) -> np.ndarray:
-    return (stretch(molecule, positions) < BONDED_WITHIN) & _covalent_pairs(molecule)
+    return touching(molecule, positions) & _covalent_pairs(molecule)
 
 
 def is_intact(molecule: Chem.Mol, positions: np.ndarray) -> bool:

@@ -26,4 +26,4 @@ def calculate(molecule: Chem.Mol) -> np.ndarray:
     return (counts[:, FIRST, SECOND] / np.where(FIRST == SECOND, 2, 1)).T.ravel()
 
 
-FAMILY = Family("cats3d", f"1 {RDKIT}", NAMES, "xtb", calculate, Cost(0.0005))
+FAMILY = Family("cats3d", f"1 {RDKIT}", NAMES, "xtb", calculate, Cost(0.0002))

@@ -1,11 +1,11 @@
 """Answers requests for geometries and descriptors, in order and on all cores."""
 
-import threading
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from itertools import chain, islice
+from queue import SimpleQueue
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from core.parallel import cores
 from modelling.descriptors.families import FAMILIES
 from modelling.descriptors.geometry import GEOMETRIES
 from modelling.descriptors.steps import Failure, Step, Task, outcomes
-from modelling.descriptors.worker import Worker
+from modelling.descriptors.worker import Waiting, Worker
 
 # Work sent to a process at a time, and how many such batches are not worth starting one for.
 BATCH_S = 0.05
@@ -101,14 +101,13 @@ def _finish_here(task: Task) -> Task:
 
 
 def _finish_in_workers(batches: Iterable[list[Task]]) -> Iterator[Task]:
-    idle = [Worker() for _ in range(cores())]
-    workers = list(idle)
-    mine = threading.local()
-    threads = ThreadPoolExecutor(len(workers), initializer=lambda: setattr(mine, "worker", idle.pop()))
+    waiting: Waiting = SimpleQueue()
+    workers = [Worker(waiting) for _ in range(cores())]
     pending: deque[Future[list[Task]]] = deque()
     try:
         for batch in batches:
-            pending.append(threads.submit(lambda tasks: mine.worker.finish(tasks), batch))
+            pending.append(Future())
+            waiting.put((batch, pending[-1]))
             if len(pending) > BATCHES_AHEAD_PER_CORE * len(workers):
                 yield from pending.popleft().result()
         while pending:
@@ -116,4 +115,3 @@ def _finish_in_workers(batches: Iterable[list[Task]]) -> Iterator[Task]:
     finally:
         for worker in workers:
             worker.stop()
-        threads.shutdown(cancel_futures=True)

@@ -6,11 +6,11 @@ from rdkit.Chem import rdDistGeom, rdForceFieldHelpers
 
 from core.errors import Refusal
 from modelling.descriptors.molecules import with_positions
+from modelling.descriptors.packing import pack
 
 SEED = 2023
 # Counted in attempts and not in seconds, so that a busy machine gives the same answer.
 ATTEMPTS = 10
-FRAGMENT_GAP_ANGSTROM = 3.0
 
 
 def search(molecule: Chem.Mol, count: int, steps: int) -> list[np.ndarray]:
@@ -20,13 +20,8 @@ def search(molecule: Chem.Mol, count: int, steps: int) -> list[np.ndarray]:
     found = [_search_fragment(fragment, count, steps) for fragment in fragments]
     if len(found) == 1:
         return found[0]
-    # RDKit would embed the fragments on top of each other.
     positions = np.empty((molecule.GetNumAtoms(), 3))
-    edge = 0.0
-    for indices, (lowest, *_) in zip(atoms, found, strict=True):
-        placed = lowest - lowest[lowest[:, 0].argmin()] + (edge, 0, 0)
-        positions[list(indices)] = placed
-        edge = placed[:, 0].max() + FRAGMENT_GAP_ANGSTROM
+    positions[np.concatenate(atoms)] = np.concatenate(pack(fragments, [lowest for lowest, *_ in found]))
     return [positions]
 
 

@@ -1,5 +1,6 @@
 """The Dragon families that RDKit computes as bare vectors, with the name of each position."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 
 from rdkit import Chem
@@ -39,6 +40,23 @@ def _autocorrelations(molecule: Chem.Mol) -> Sequence[float]:
     return rdMolDescriptors.CalcAUTOCORR2D(Chem.AddHs(molecule))
 
 
+def _whim(molecule: Chem.Mol) -> list[float]:
+    """Along an axis on which a molecule is flat, RDKit's E is a ratio of rounding errors; here it is 0."""
+    values = dict(zip(WHIM, rdMolDescriptors.CalcWHIM(molecule), strict=True))
+    for w in WEIGHTS:
+        if flat := [axis for axis in "123" if values[f"L{axis}{w}"] == 0]:
+            values.update({f"E{axis}{w}": 0.0 for axis in flat})
+            values[f"D{w}"] = round(sum(values[f"E{axis}{w}"] for axis in "123") / 3, 3)
+    return list(values.values())
+
+
+def _getaway(molecule: Chem.Mol) -> Sequence[float]:
+    # Defined on a connected graph. Between fragments RDKit counts lags up to 10⁸, which takes it seconds or minutes.
+    if len(Chem.GetMolFrags(molecule)) > 1:
+        return [math.nan] * len(GETAWAY)
+    return rdMolDescriptors.CalcGETAWAY(molecule)
+
+
 def _shape(molecule: Chem.Mol) -> list[float]:
     return [getattr(rdMolDescriptors, f"Calc{name}")(molecule) for name in SHAPE]
 
@@ -46,7 +64,7 @@ def _shape(molecule: Chem.Mol) -> list[float]:
 def _family(
     name: str, names: Iterable[str], geometry: str | None, calculate: Callable[[Chem.Mol], Sequence[float]]
 ) -> Family:
-    return Family(name, f"1 {RDKIT}", tuple(names), geometry, calculate, Cost(0.0005))
+    return Family(name, f"1 {RDKIT}", tuple(names), geometry, calculate, Cost(0.0002))
 
 
 FAMILIES = (
@@ -54,7 +72,7 @@ FAMILIES = (
     _family("autocorr3d", AUTOCORR3D, "xtb", rdMolDescriptors.CalcAUTOCORR3D),
     _family("rdf", RDF, "xtb", rdMolDescriptors.CalcRDF),
     _family("morse", MORSE, "xtb", rdMolDescriptors.CalcMORSE),
-    _family("whim", WHIM, "xtb", rdMolDescriptors.CalcWHIM),
-    _family("getaway", GETAWAY, "xtb", rdMolDescriptors.CalcGETAWAY),
+    _family("whim", WHIM, "xtb", _whim),
+    _family("getaway", GETAWAY, "xtb", _getaway),
     _family("shape", SHAPE, "xtb", _shape),
 )

@@ -7,6 +7,8 @@ from rdkit import Chem
 
 from core.errors import Refusal
 
+RADON = 86
+LANTHANIDES = range(58, 72)
 _WILDCARD = Chem.MolFromSmarts("[#0]")
 
 

@@ -69,7 +69,7 @@ def _model_hessian(molecule: Chem.Mol, positions: np.ndarray) -> np.ndarray:
         row = np.concatenate(derivative)
         hessian[np.ix_(columns, columns)] += constant * np.outer(row, row)
 
-    neighbours = [np.flatnonzero(row) for row in bonding.stretch(molecule, positions) < bonding.BONDED_WITHIN]
+    neighbours = [np.flatnonzero(row) for row in bonding.touching(molecule, positions)]
     for j, around in enumerate(neighbours):
         for k in around:
             axis = positions[k] - positions[j]

@@ -1,4 +1,4 @@
-"""HOMO, LUMO and their gap in eV, by GFN2-xTB and by TPSSh/def2-SVP."""
+"""HOMO, LUMO and their gap in eV, by xTB and by TPSSh/def2-SVP."""
 
 import math
 from importlib.util import find_spec
@@ -11,14 +11,13 @@ from modelling.descriptors import molecules, xtb
 from modelling.descriptors.family import Cost, Family, release
 from modelling.descriptors.units import HARTREE_EV
 
-KRYPTON, RADON = 36, 86
-# PySCF's def2-SVP has no fitting basis or core potential for them.
-LANTHANIDES = range(58, 72)
+KRYPTON = 36
 
 
 def by_xtb(molecule: Chem.Mol) -> tuple[float, float, float]:
+    """By GFN1, whose hydrogen has a second s function: GFN2 puts a saturated compound's LUMO some 5 eV too high."""
     positions = molecule.GetConformer().GetPositions()
-    energies, electrons = xtb.Surface(molecule, positions, accuracy=0.1).orbitals(positions)
+    energies, electrons = xtb.Surface(molecule, positions, accuracy=0.1, method="GFN1-xTB").orbitals(positions)
     return _frontier(energies, np.arange(len(energies)) < electrons / 2)
 
 
@@ -26,7 +25,7 @@ def by_dft(molecule: Chem.Mol) -> tuple[float, float, float]:
     """A density-fitted single point."""
     from pyscf import dft, gto
 
-    molecules.refuse_elements(molecule, "def2-SVP", lambda number: number <= RADON and number not in LANTHANIDES)
+    molecules.refuse_elements(molecule, "def2-SVP", _is_in_def2)
     symbols = [atom.GetSymbol() for atom in molecule.GetAtoms()]
     system = gto.M(
         atom=list(zip(symbols, molecule.GetConformer().GetPositions(), strict=True)),
@@ -38,13 +37,17 @@ def by_dft(molecule: Chem.Mol) -> tuple[float, float, float]:
     )
     field = dft.KS(system, xc="tpssh").density_fit()
     field.chkfile = None
-    # These move the orbital energies by a few meV from the defaults' and halve the time.
+    # These move the orbital energies by about 1 meV from the defaults' and halve the time.
     field.grids.level = 2
     field.conv_tol = 1e-7
     field.kernel()
     if not field.converged:
         raise Refusal("The TPSSh calculation did not converge.")
     return _frontier(np.ravel(field.mo_energy) * HARTREE_EV, np.ravel(field.mo_occ) > 0)
+
+
+def _is_in_def2(number: int) -> bool:
+    return number <= molecules.RADON and number not in molecules.LANTHANIDES
 
 
 def _frontier(energies: np.ndarray, occupied: np.ndarray) -> tuple[float, float, float]:
@@ -60,7 +63,7 @@ def _check_pyscf() -> None:
 
 XTB = Family(
     "xtb_orbitals",
-    f"1 {xtb.TBLITE}",
+    f"2 {xtb.TBLITE}",
     ("HOMO_xtb", "LUMO_xtb", "gap_xtb"),
     "xtb",
     by_xtb,

@@ -84,4 +84,4 @@ def _intrinsic_state(atom: Chem.Atom) -> float:
     return ((2 / table.GetRow(element)) ** 2 * valence + 1) / neighbours if neighbours else math.nan
 
 
-FAMILY = Family("p_vsa", f"1 {RDKIT}", NAMES, None, calculate, Cost(0.001))
+FAMILY = Family("p_vsa", f"2 {RDKIT}", NAMES, None, calculate, Cost(0.0005))

@@ -52,4 +52,4 @@ def calculate(molecule: Chem.Mol) -> list[float]:
     return values
 
 
-FAMILY = Family("rdkit2d", f"1 {RDKIT}", NAMES, None, calculate, Cost(0.003))
+FAMILY = Family("rdkit2d", f"1 {RDKIT}", NAMES, None, calculate, Cost(0.002))

@@ -8,8 +8,7 @@ from rdkit import Chem, rdBase
 from core.errors import Refusal
 from modelling.descriptors import bonding, molecules
 
-# Times the sum of covalent radii; a triple bond is about 0.75.
-OVERLAPPING_WITHIN = 0.5
+CLOSEST_ANGSTROM = 0.6
 # Ways to lay the compound's atoms on the file's that are tried for one with the right stereochemistry.
 MATCHES = 2000
 
@@ -28,7 +27,7 @@ def from_supplied(smiles: str, text: str, format: Literal["xyz", "sdf"]) -> str:
                 "hydrogens included."
             )
         positions = supplied.GetConformer().GetPositions()
-        if not np.isfinite(positions).all() or bonding.stretch(supplied, positions).min() < OVERLAPPING_WITHIN:
+        if not np.isfinite(positions).all() or bonding.distances(positions).min() < CLOSEST_ANGSTROM:
             raise Refusal("The geometry has atoms on top of each other.")
         return Chem.MolToMolBlock(_laid_on(compound, supplied, positions - positions.mean(axis=0)))
 

@@ -10,7 +10,6 @@ from rdkit import Chem
 
 RADII_ANGSTROM = {"C": 1.95, "N": 1.95, "F": 1.496, "P": 2.287, "S": 2.185, "Cl": 2.044, "Br": 2.166, "I": 2.358}
 HYDROGEN_RADII_ANGSTROM = {"O": 0.8, "N": 0.7, "P": 0.7}
-ACID_OXYGEN = Chem.MolFromSmarts("[$([OX1]=*[OH,O-]),$([OH,O-]*=O);!$(O~[#7])]")
 
 _LENGTHS = {
     "H": {"C": 1.06, "N": 1.01, "O": 0.97, "F": 0.87, "P": 1.41, "S": 1.31, "Cl": 1.22, "Br": 1.44, "I": 1.63},
@@ -35,10 +34,9 @@ def areas(molecule: Chem.Mol) -> np.ndarray:
     j runs over the atoms bonded to i, and dᵢⱼ is the ideal bond length, held between |Rᵢ − Rⱼ| and Rᵢ + Rⱼ.
     """
     table = Chem.GetPeriodicTable()
-    acidic = {index for (index,) in molecule.GetSubstructMatches(ACID_OXYGEN)}
     atoms = list(molecule.GetAtoms())
     symbols = [atom.GetSymbol() for atom in atoms]
-    radii = [2.152 if index in acidic else _radius(atom) for index, atom in enumerate(atoms)]
+    radii = [_radius(atom) for atom in atoms]
     exposed = [4 * math.pi * radius**2 for radius in radii]
     for bond in molecule.GetBonds():
         i, j = bond.GetBeginAtomIdx(), bond.GetEndAtomIdx()
@@ -56,5 +54,8 @@ def _radius(atom: Chem.Atom) -> float:
     if symbol == "H":
         return HYDROGEN_RADII_ANGSTROM.get(atom.GetNeighbors()[0].GetSymbol() if atom.GetDegree() else "", 1.485)
     if symbol == "O":
+        # Dragon gives every hydroxyl the radius that Labute lists for an acid's oxygen.
+        if atom.GetTotalNumHs(includeNeighbors=True):
+            return 2.152
         return 1.81 if atom.GetDegree() == 1 else 1.779
     return RADII_ANGSTROM.get(symbol) or Chem.GetPeriodicTable().GetRvdw(symbol)

@@ -5,8 +5,10 @@ import signal
 import subprocess
 import sys
 import threading
+from concurrent.futures import Future
 from contextlib import suppress
 from multiprocessing.connection import Connection, Pipe
+from queue import SimpleQueue
 
 from core.parallel import end_with_parent
 from modelling.descriptors.steps import Failure, Step, Task, outcomes
@@ -15,20 +17,20 @@ from modelling.descriptors.steps import Failure, Step, Task, outcomes
 CLOCK_ALLOWANCE = 20
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
+# Batches, each with the place for its finished tasks. None ends one worker's thread.
+Waiting = SimpleQueue[tuple[list[Task], Future[list[Task]]] | None]
+
 
 class Worker:
-    """The parent's end. One thread calls `finish` and outlives the process; any thread may call `stop`."""
+    """The parent's end: a thread that feeds one process, started when there is work and again after it has ended."""
 
-    def __init__(self) -> None:
+    def __init__(self, waiting: Waiting) -> None:
+        self._waiting = waiting
         self._process: subprocess.Popen[bytes] | None = None
         self._lock = threading.Lock()
         self._stopped = False
-
-    def finish(self, tasks: list[Task]) -> list[Task]:
-        tasks = list(tasks)
-        while any(task.remaining for task in tasks):
-            self._continue(tasks)
-        return tasks
+        # An executor's threads would finish every waiting batch before an interrupted command could exit.
+        threading.Thread(target=self._feed, daemon=True).start()
 
     def stop(self) -> None:
         with self._lock:
@@ -36,6 +38,16 @@ class Worker:
             if self._process:
                 self._process.kill()
                 self._process.wait()
+        self._waiting.put(None)
+
+    def _feed(self) -> None:
+        for tasks, finished in iter(self._waiting.get, None):
+            try:
+                while any(task.remaining for task in tasks):
+                    self._continue(tasks)
+                finished.set_result(tasks)
+            except Exception as error:
+                finished.set_exception(error)
 
     def _continue(self, tasks: list[Task]) -> None:
         """Records outcomes in `tasks` until they are all there or the process has ended."""

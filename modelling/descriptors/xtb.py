@@ -1,4 +1,4 @@
-"""GFN2-xTB energies, gradients and orbitals, through tblite."""
+"""xTB energies, gradients and orbitals, through tblite."""
 
 import ctypes
 from functools import cache
@@ -14,28 +14,34 @@ from rdkit import Chem
 from core.errors import Refusal
 from modelling.descriptors import molecules
 from modelling.descriptors.family import release
-from modelling.descriptors.units import BOHR_ANGSTROM, HARTREE_EV
+from modelling.descriptors.units import BOHR_ANGSTROM, BOLTZMANN_J_K, HARTREE_EV, HARTREE_J
 
 TBLITE = release("tblite")
-RADON = 86
+# The last is xTB's usual electronic temperature.
+COOLING_K = (10_000, 3000, 1000, 300)
 
 
 def refuse_uncovered(molecule: Chem.Mol) -> None:
-    molecules.refuse_elements(molecule, "GFN2-xTB", lambda number: number <= RADON)
+    molecules.refuse_elements(molecule, "xTB", lambda number: number <= molecules.RADON)
 
 
 class Surface:
     """One molecule's energy as a function of its positions. Each calculation starts from the last one's charges."""
 
-    def __init__(self, molecule: Chem.Mol, positions: np.ndarray, accuracy: float = 1.0) -> None:
+    def __init__(
+        self, molecule: Chem.Mol, positions: np.ndarray, accuracy: float = 1.0, method: str = "GFN2-xTB"
+    ) -> None:
         refuse_uncovered(molecule)
+        numbers = [atom.GetAtomicNum() for atom in molecule.GetAtoms()]
+        # xTB keeps a lanthanide's f electrons in its core, paired or not.
+        f_electrons = sum(number - 57 for number in numbers if number in molecules.LANTHANIDES)
         self._tblite = _interface()
         self._calculator = self._tblite.Calculator(
-            "GFN2-xTB",
-            np.array([atom.GetAtomicNum() for atom in molecule.GetAtoms()]),
+            method,
+            np.array(numbers),
             positions / BOHR_ANGSTROM,
             charge=Chem.GetFormalCharge(molecule),
-            uhf=molecules.unpaired_electrons(molecule),
+            uhf=(molecules.unpaired_electrons(molecule) + f_electrons) % 2,
         )
         self._calculator.set("verbosity", 0)
         self._calculator.set("accuracy", accuracy)
@@ -56,13 +62,19 @@ class Surface:
         try:
             self._result = self._calculator.singlepoint(self._result)
         except self._tblite.TBLiteRuntimeError:
-            # Charge sloshes between the ions of a salt unless it is mixed in slowly.
-            self._calculator.set("mixer-damping", 0.05)
-            self._calculator.set("max-iter", 1000)
-            try:
-                self._result = self._calculator.singlepoint()
-            except self._tblite.TBLiteRuntimeError as error:
-                raise Refusal(f"GFN2-xTB found no electronic state ({error}).") from None
+            self._result = self._solve_gently()
+
+    def _solve_gently(self) -> Any:
+        """Charge sloshes between the ions of a salt, unless it is mixed in slowly and the electrons start hot."""
+        self._calculator.set("mixer-damping", 0.1)
+        result = None
+        try:
+            for temperature_k in COOLING_K:
+                self._calculator.set("temperature", temperature_k * BOLTZMANN_J_K / HARTREE_J)
+                result = self._calculator.singlepoint(result)
+        except self._tblite.TBLiteRuntimeError as error:
+            raise Refusal(f"xTB found no electronic state ({error}).") from None
+        return result
 
 
 @cache
