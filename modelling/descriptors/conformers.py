@@ -47,11 +47,12 @@ def _search_fragment(fragment: Chem.Mol, count: int, steps: int) -> list[np.ndar
 
 
 def _embed(fragment: Chem.Mol, count: int) -> None:
-    for last_resort in (False, True):
-        parameters = rdDistGeom.ETKDGv3()
+    # Plain distance geometry comes last: ETKDG insists on flat aromatic rings, which a cyclophane does not have.
+    for scheme, from_random in ((rdDistGeom.ETKDGv3, False), (rdDistGeom.ETKDGv3, True), (rdDistGeom.DG, True)):
+        parameters = scheme()
         parameters.randomSeed = SEED
         parameters.maxIterations = ATTEMPTS
-        parameters.useRandomCoords = parameters.ignoreSmoothingFailures = last_resort
+        parameters.useRandomCoords = parameters.ignoreSmoothingFailures = from_random
         if len(rdDistGeom.EmbedMultipleConfs(fragment, count, parameters)):
             return
     raise Refusal("No 3D geometry could be found for this structure.")

@@ -69,13 +69,13 @@ def _model_hessian(molecule: Chem.Mol, positions: np.ndarray) -> np.ndarray:
         row = np.concatenate(derivative)
         hessian[np.ix_(columns, columns)] += constant * np.outer(row, row)
 
-    neighbours = [np.flatnonzero(row) for row in bonding.touching(molecule, positions)]
+    neighbours = [np.flatnonzero(row).tolist() for row in bonding.touching(molecule, positions)]
     for j, around in enumerate(neighbours):
         for k in around:
             axis = positions[k] - positions[j]
             length = np.linalg.norm(axis)
             add(STRETCH / 2, [j, k], -axis / length, axis / length)
-            for i in around[around != k]:
+            for i in (atom for atom in around if atom != k):
                 arm = positions[i] - positions[j]
                 normal = np.cross(arm, axis)
                 area = np.linalg.norm(normal)

@@ -32,7 +32,10 @@ def smiles_in_3d(molecule):
     return Chem.MolToSmiles(Chem.RemoveHs(molecule))
 
 
-@pytest.mark.parametrize("smiles", [ALANINE, MIRRORED_ALANINE, r"OC(=O)/C=C\C(=O)O", "OB(O)O", "C1C2CC1C2", "[Zn]"])
+@pytest.mark.parametrize(
+    "smiles",
+    [ALANINE, MIRRORED_ALANINE, r"OC(=O)/C=C\C(=O)O", "OB(O)O", "C1C2CC1C2", "C1Cc2ccc(CCc3ccc1cc3)cc2", "[Zn]"],
+)
 def test_force_field_geometry_is_the_compound_with_its_hydrogens(smiles):
     molecule = geometry(smiles)
     assert molecule.GetNumAtoms() == Chem.AddHs(Chem.MolFromSmiles(smiles)).GetNumAtoms()
@@ -49,7 +52,7 @@ def test_fragments_touch_without_overlapping(smiles):
 
 
 def test_an_impossible_structure_has_no_geometry():
-    reason = answer_for("[C@H]12CC[C@@H](C1)[C@H]1C[C@H]21.[C@]12(F)C[C@](Cl)(C1)C2", "mmff").failures
+    reason = answer_for("[C@H]12CC[C@@](F)(C1)OC2", "mmff").failures
     assert reason == {"mmff": "No 3D geometry could be found for this structure."}
 
 
