@@ -9,6 +9,7 @@ from typing import Any
 
 import pghistory
 from django.contrib.auth.models import User
+from django.db import connection
 from django.db.models import Model
 from django.http import HttpRequest, HttpResponse
 
@@ -38,6 +39,12 @@ def _identified(user_id: Callable[[], int | None]) -> Iterator[None]:
 def acting_as(user_id: int | None, **details: Any) -> Iterator[None]:
     with _identified(lambda: user_id), pghistory.context(user=user_id, **details):
         yield
+
+
+def mark_transaction() -> None:
+    """pghistory names the user to the triggers along with each writing statement, but does not see a COPY."""
+    with connection.cursor() as cursor:
+        cursor.execute("VALUES (1)")
 
 
 def middleware(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:

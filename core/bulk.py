@@ -6,6 +6,8 @@ from typing import Any
 from django.db import connection
 from django.db.models import Model
 
+from core import audit
+
 
 def reserve_ids(model: type[Model], count: int) -> list[int]:
     if not count:
@@ -21,7 +23,22 @@ def reserve_ids(model: type[Model], count: int) -> list[int]:
 
 def copy_rows(model: type[Model], columns: str, rows: Sequence[Iterable[Any]]) -> None:
     if rows:
+        audit.mark_transaction()
         statement = f"COPY {model._meta.db_table} ({columns}) FROM STDIN"
         with connection.wrap_database_errors, connection.cursor() as cursor, cursor.copy(statement) as copy:
             for row in rows:
                 copy.write_row(row)
+
+
+def insert_rows(model: type[Model], rows: Sequence[Model]) -> None:
+    """For models whose values psycopg can write as they are. The rows get their ids."""
+    for row, new_id in zip(rows, reserve_ids(model, len(rows)), strict=True):
+        row.pk = new_id
+    fields = model._meta.concrete_fields
+    columns = ", ".join(f'"{field.column}"' for field in fields)
+    copy_rows(model, columns, [[getattr(row, field.attname) for field in fields] for row in rows])
+
+
+def update_rows(model: type[Model], rows: Sequence[Model], fields: Sequence[str]) -> None:
+    """As an upsert, which unlike bulk_update takes time in proportion to the rows."""
+    model._default_manager.bulk_create(rows, 1000, update_conflicts=True, update_fields=fields, unique_fields=["pk"])

@@ -6,17 +6,20 @@ import os
 import sys
 import time
 from argparse import ArgumentParser, ArgumentTypeError
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, NoReturn
 
+from django import forms
 from django.core.files import File
 from django.core.management.base import BaseCommand, CommandParser
 
 from core import audit, files, imports, jobs
 from core.errors import Refusal
-from core.models import Job
+from core.forms import cleaned
+from core.models import Job, StoredFile
+from core.names import named
 from core.progress import Progress
 from core.tables.writing import csv_lines
 
@@ -38,6 +41,37 @@ def open_input(path: Path) -> IO[bytes]:
         return path.open("rb")
     except OSError as error:
         raise Refusal(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def add_form(parser: ArgumentParser, form: type[forms.Form], without: Sequence[str] = ()) -> None:
+    """Offers a form's fields as options. Where the form wants a row, the option takes its name."""
+    for name, field in form.base_fields.items():
+        if name in without:
+            continue
+        hints = [str(field.help_text or field.label or "")]
+        if type(field) is forms.ChoiceField:
+            hints.append(f"One of: {', '.join(key for key, _ in field.choices if key)}.")  # type: ignore[union-attr]
+        if field.initial is not None:
+            hints.append(f"Default: {field.initial}.")
+        parser.add_argument(
+            f"--{name.replace('_', '-')}",
+            action="store_true" if isinstance(field, forms.BooleanField) else "store",
+            default=field.initial,
+            required=field.required and field.initial is None,
+            help=" ".join(hints).replace("%", "%%"),
+        )
+
+
+def form_data(form: type[forms.Form], options: Mapping[str, Any]) -> dict[str, Any]:
+    data = {name: options.get(name) for name in form.base_fields}
+    for name, field in form.base_fields.items():
+        if data[name] and isinstance(field, forms.ModelChoiceField) and field.queryset is not None:
+            data[name] = named(field.queryset.model, str(data[name])).pk
+    return data
+
+
+def form_values(form: type[forms.Form], options: Mapping[str, Any]) -> dict[str, Any]:
+    return cleaned(form(form_data(form, options)))
 
 
 class Command(BaseCommand):
@@ -65,9 +99,15 @@ class Command(BaseCommand):
     def note(self, text: str) -> None:
         self.stderr.write(text, style_func=str)
 
-    def table(self, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    def table(self, header: Sequence[str], rows: Iterable[Sequence[Any]], *, flush: bool = False) -> None:
         for line in csv_lines(header, rows):
             self.stdout.write(line, ending="")
+            if flush:
+                self.stdout.flush()
+
+    def print_file(self, stored: StoredFile) -> None:
+        for chunk in codecs.iterdecode(files.chunks(stored), "utf-8"):
+            self.stdout.write(chunk, ending="")
 
     @property
     def progress(self) -> Progress:
@@ -104,17 +144,14 @@ class ImportCommand(Command):
         )
         if self.importer.all_or_nothing:
             parser.add_argument("--partial", action="store_true", help="load the good rows even if others are bad")
-        for name, field in self.importer.Options.base_fields.items():
-            switch: dict[str, Any] = {"action": "store_true"} if field.widget.input_type == "checkbox" else {}
-            parser.add_argument(f"--{name.replace('_', '-')}", required=field.required, help=field.help_text, **switch)
+        add_form(parser, self.importer.Options)
 
     def handle(self, *, file: Path, column: list[str], partial: bool = False, **given: Any) -> None:
-        options = {name: given[name] for name in self.importer.Options.base_fields}
+        options = form_data(self.importer.Options, given)
         columns = dict(choice.partition("=")[::2] for choice in column)
         with open_input(file) as content:
             upload = imports.upload(kind=self.importer.kind, file=File(content, file.name), options=options)
         done = self.run_job(lambda: imports.start(upload, columns=columns, partial=partial))
-        for chunk in codecs.iterdecode(files.chunks(done.report), "utf-8"):
-            self.stdout.write(chunk, ending="")
+        self.print_file(done.report)
         if not done.loaded:
             sys.exit(1)

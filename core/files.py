@@ -8,8 +8,8 @@ from typing import IO
 
 from django.db import connection, transaction
 from django.http import StreamingHttpResponse
-from django.utils.http import content_disposition_header
 
+from core.downloads import attachment
 from core.errors import Refusal
 from core.models import FileChunk, StoredFile
 
@@ -51,5 +51,4 @@ def on_disk(stored: StoredFile) -> Iterator[Path]:
 
 def download(stored: StoredFile) -> StreamingHttpResponse:
     """Always an attachment of no particular type, so that a browser never runs it."""
-    headers = {"Content-Disposition": content_disposition_header(True, stored.name), "Content-Length": stored.size}
-    return StreamingHttpResponse(chunks(stored), content_type="application/octet-stream", headers=headers)
+    return attachment(stored.name, chunks(stored), "application/octet-stream")

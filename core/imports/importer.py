@@ -1,5 +1,5 @@
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 from django import forms
 
 from core.errors import Refusal
+from core.forms import cleaned
 from core.tables.columns import Column, count_known
 from core.tables.reading import Source, Table, read_table
 from core.tables.rows import Layout, Row
@@ -48,13 +49,13 @@ class Importer(ABC, Generic[Parsed]):
         """The choices that come with a file. The admin, REST and the command all take them from here."""
 
     def __init__(self, options: dict[str, Any]) -> None:
-        form = self.Options(options)
-        if not form.is_valid():
-            raise Refusal(" ".join(f"{name}: {errors[0]}" for name, errors in form.errors.items()))
-        self.options = form.cleaned_data
+        self.options = cleaned(self.Options(options))
 
     def read(self, source: Source) -> Table:
         return read_table(source, partial(count_known, self.columns))
+
+    def layout(self, table: Table, chosen: Mapping[str, str]) -> Layout:
+        return Layout.of(table, self.columns, chosen)
 
     def check(self, layout: Layout) -> None:
         for needed in [*([column.name] for column in self.columns if column.required), self.one_of]:
@@ -65,12 +66,9 @@ class Importer(ABC, Generic[Parsed]):
     def write(self, batch: Sequence[tuple[Row, Parsed]]) -> Iterable[RowOutcome]:
         """Stores the rows, inside a transaction, and gives one outcome for each."""
 
-    def regroup(self, batches: Iterator[list[tuple[Row, Any]]]) -> Iterator[list[tuple[Row, Any]]]:
-        """For importers whose rows depend on each other. The rows keep their order."""
-        return batches
-
-    def finish(self) -> None:  # noqa: B027 (optional)
-        """Runs once, after the last batch of a file that loads."""
+    def finish(self) -> list[str]:
+        """Runs once, after the last batch of a file that loads. Returns remarks on the file as a whole."""
+        return []
 
 
 IMPORTERS: dict[str, type[Importer[Any]]] = {}

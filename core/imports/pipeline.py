@@ -15,7 +15,7 @@ from core.models import Import, Job
 from core.progress import Progress
 from core.tables.parsing import parse_rows
 from core.tables.reading import Source
-from core.tables.rows import Layout, Row, rows
+from core.tables.rows import Row, rows
 
 PREVIEW_ROWS = 20
 SHORT_JOB_BYTES = 200_000
@@ -45,7 +45,7 @@ def preview(upload: Import, *, columns: Mapping[str, str]) -> Preview:
         try:
             table = importer.read(Source(path, upload.file.name))
             seen.headings = table.headings
-            layout = Layout.of(table, importer.columns, columns)
+            layout = importer.layout(table, columns)
             seen.columns = {name: found.heading for name, found in layout.matches.items()}
             importer.check(layout)
             for batch in parse_rows(importer.parse, islice(rows(table, layout), PREVIEW_ROWS)):
@@ -83,7 +83,7 @@ def _load(progress: Progress, upload: Import) -> jobs.Finish:
     with files.on_disk(upload.file) as path:
         progress.part(0, 0.02, "Reading the file")
         table = importer.read(Source(path, upload.file.name))
-        layout = Layout.of(table, importer.columns, upload.columns)
+        layout = importer.layout(table, upload.columns)
         importer.check(layout)
         # Reading to the end first finds a damaged file before anything is written.
         total = sum(1 for _ in table.records())
@@ -98,7 +98,7 @@ def _load(progress: Progress, upload: Import) -> jobs.Finish:
                 loading(row.number / total)
             upload.loaded = upload.partial or not (importer.all_or_nothing and report.first_error)
             if upload.loaded:
-                importer.finish()
+                remarks = importer.finish()
             else:
                 transaction.set_rollback(True)
                 report.mark_not_loaded()
@@ -107,14 +107,14 @@ def _load(progress: Progress, upload: Import) -> jobs.Finish:
         report.store(upload)
         counts = ", ".join(f"{count:,} {status}" for status, count in sorted(report.counts.items()))
         if upload.loaded:
-            return jobs.Outcome(f"Rows: {counts}.", upload)
+            return jobs.Outcome("\n".join([f"Rows: {counts}.", *remarks]), upload)
         return jobs.Outcome(f"Nothing was loaded ({counts}). {report.first_error}", upload)
 
     return finish
 
 
 def _outcomes(importer: Importer[Any], source: Iterator[Row]) -> Iterator[tuple[Row, RowOutcome]]:
-    for batch in importer.regroup(parse_rows(importer.parse, source, on_all_cores=importer.on_all_cores)):
+    for batch in parse_rows(importer.parse, source, on_all_cores=importer.on_all_cores):
         good = [(row, parsed) for row, parsed in batch if not isinstance(parsed, Refusal)]
         with transaction.atomic(savepoint=False):
             written = iter(list(importer.write(good)))

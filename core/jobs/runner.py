@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable
+from contextvars import ContextVar
 from typing import Any
 
 from django.contrib.contenttypes.models import ContentType
@@ -28,12 +29,20 @@ class Superseded(BaseException):
     """The job was cancelled, or is no longer this runner's."""
 
 
+_current: ContextVar[Job | None] = ContextVar("current_job", default=None)
+
+
+def current_job() -> Job | None:
+    return _current.get()
+
+
 def run(job_id: int, show: Callable[[float, str], None] | None = None) -> None:
     """Does nothing if the job has ended or somebody else is running it, so a task may be delivered twice."""
     with Claim(job_id, show) as claim:
         if claim.job is None:
             return
         job = claim.job
+        entered = _current.set(job)
         try:
             with audit.acting_as(job.created_by_id, job=job.id):
                 finish = KINDS[job.kind].handler(Progress(claim.report), **job.parameters)
@@ -59,6 +68,8 @@ def run(job_id: int, show: Callable[[float, str], None] | None = None) -> None:
                 raise  # the database went away: the sweep takes the job up again
             logger.exception("Job %s failed", job.id)
             claim.end(Job.State.FAILED, f"An unexpected {type(error).__name__} stopped the job: {error}")
+        finally:
+            _current.reset(entered)
 
 
 class Claim:

@@ -1,0 +1,64 @@
+"""The pieces that pages are made of. All text that passes through them is escaped."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlencode
+
+from django.db.models import Model
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+NOTHING = "–"
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    content: SafeString
+    note: str = ""
+    wide: bool = True
+
+
+def page_of(row: Model) -> str:
+    return reverse(f"admin:{row._meta.app_label}_{row._meta.model_name}_change", args=[row.pk])
+
+
+def list_of(model: type[Model], **query: Any) -> str:
+    address = reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_changelist")
+    return f"{address}?{urlencode(query)}" if query else address
+
+
+def anchor(address: str, text: Any) -> SafeString:
+    return format_html('<a class="eu-link" href="{}">{}</a>', address, text)
+
+
+def link(row: Model | None, text: Any = None) -> str:
+    return anchor(page_of(row), text or row) if row else NOTHING
+
+
+def number(value: float | None, decimals: int = 1) -> str:
+    return NOTHING if value is None else f"{value:z.{decimals}f}".replace("-", "−")
+
+
+def notices(texts: Iterable[str]) -> SafeString:
+    return format_html_join("", '<div class="eu-notice">{}</div>', ((text,) for text in texts))
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[Any]], empty: str = "None yet.") -> SafeString:
+    return render_to_string("core/table.html", {"header": header, "rows": list(rows), "empty": empty})
+
+
+def facts(values: Mapping[str, Any]) -> SafeString:
+    shown = ((name, value) for name, value in values.items() if value not in (None, ""))
+    return format_html('<dl class="eu-facts">{}</dl>', format_html_join("", "<dt>{}</dt><dd>{}</dd>", shown))
+
+
+def preformatted(text: str) -> SafeString:
+    return format_html("<pre>\n{}</pre>", text)
+
+
+def join(*parts: Any) -> SafeString:
+    return format_html_join("", "{}", ((part,) for part in parts))

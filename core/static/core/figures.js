@@ -1,0 +1,26 @@
+// Draws every .eu-figure. Plotly is large, so it loads only on pages that have one.
+(() => {
+  const figures = document.querySelectorAll(".eu-figure");
+  if (!figures.length) return;
+
+  function draw(element) {
+    const { data, layout } = JSON.parse(element.querySelector("script").textContent);
+    const axis = { gridcolor: "rgba(128,128,128,.18)", zerolinecolor: "rgba(128,128,128,.6)" };
+    const template = {
+      layout: {
+        font: { family: "Inter, sans-serif", color: "#7b8494" },
+        paper_bgcolor: "rgba(0,0,0,0)",
+        plot_bgcolor: "rgba(0,0,0,0)",
+        margin: { t: 20, r: 20, b: 40, l: 50 },
+        xaxis: axis,
+        yaxis: axis,
+      },
+    };
+    Plotly.newPlot(element, data, { ...layout, template }, { responsive: true, displaylogo: false });
+  }
+
+  const script = document.createElement("script");
+  script.src = document.currentScript.dataset.plotly;
+  script.onload = () => figures.forEach(draw);
+  document.head.append(script);
+})();

@@ -1,0 +1,88 @@
+"""The admin's home page: where the loop stands."""
+
+from typing import Any
+
+from django.db import connection
+from django.db.models import Count, Model, Q
+from django.http import HttpRequest
+from django.utils.html import format_html, format_html_join
+
+from core import health
+from core.admin import panels
+from core.admin.jobs import status
+from core.admin.panels import Panel, number
+from core.models import Job
+from experiments.admin import charts
+from experiments.models import Assay, Experiment, Result
+from modelling.models import BlindTest, TrainedModel
+from modelling.services import training
+from registry.models import Compound
+
+STEPS: dict[type[Model], tuple[str, str]] = {
+    Compound: ("1. Register", "compounds"),
+    Result: ("2. Measure", "results"),
+    TrainedModel: ("3. Train", "models"),
+    BlindTest: ("4. Test blind", "blind tests"),
+}
+COUNTED_UP_TO = 20_000
+SHOWN = 10
+
+
+def add_loop(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
+    def may_view(model: type[Model]) -> bool:
+        return request.user.has_perm(f"{model._meta.app_label}.view_{model._meta.model_name}")
+
+    tiles = [
+        (panels.list_of(model), step, _count(model), noun) for model, (step, noun) in STEPS.items() if may_view(model)
+    ]
+    steps = format_html_join("", '<a href="{}">{}<strong>{}</strong>{}</a>', tiles)
+    shown = [Panel("The loop", format_html('<div class="eu-steps">{}</div>', steps))]
+    for model, panel in ((Job, _jobs), (TrainedModel, _models), (BlindTest, _waiting), (Result, _ranking)):
+        if may_view(model) and (made := panel()):
+            shown.append(made)
+    return context | {"panels": shown}
+
+
+def _count(model: type[Model]) -> str:
+    count = model._default_manager.order_by()[:COUNTED_UP_TO].count()
+    if count < COUNTED_UP_TO:
+        return f"{count:,}"
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT reltuples FROM pg_class WHERE oid = %s::regclass", [model._meta.db_table])
+        return f"≈ {round(max(count, cursor.fetchone()[0]), -3):,.0f}"
+
+
+def _jobs() -> Panel | None:
+    unfinished = Job.objects.filter(state__in=Job.UNFINISHED, parent=None).order_by("id")[:SHOWN]
+    lines = [(panels.link(job), status(job, follow=False)) for job in unfinished]
+    note = "" if "worker" in health.alive() else "No worker has reported lately; the jobs wait for one."
+    return Panel("Jobs under way", panels.table(["Job", "Progress"], lines), note) if lines else None
+
+
+def _models() -> Panel:
+    lines = [
+        (panels.link(model), model.recipe, number(model.validation["rmse"]), number(model.validation["rmse_of_mean"]))
+        for model in training.current_models()[:SHOWN]
+    ]
+    empty = "None yet. Open an assay that has results, and choose “Train a model”."
+    return Panel("Current models", panels.table(["Model", "Recipe", "RMSE", "Of the mean"], lines, empty), wide=False)
+
+
+def _waiting() -> Panel:
+    awaited = Count("candidates", filter=Q(candidates__measured=None, candidates__dropped_because=""))
+    lines = [
+        (panels.link(test), f"RMSE {number(test.scores['rmse'])}" if test.scores else f"{test.awaited} to measure")
+        for test in BlindTest.objects.annotate(awaited=awaited).select_related("assay").order_by("-id")[:SHOWN]
+    ]
+    unsigned = Experiment.objects.filter(signed_off_at=None)[:SHOWN]
+    lines += [(panels.link(experiment, f"Experiment {experiment}"), "Not signed off") for experiment in unsigned]
+    empty = "Nothing yet. Open an assay that has a model, and choose “Select candidates”."
+    return Panel("Blind tests and open experiments", panels.table(["What", "State"], lines, empty), wide=False)
+
+
+def _ranking() -> Panel | None:
+    assay = Assay.objects.filter(id__in=Result.objects.order_by("-id").values("assay")[:1]).first()
+    if assay is None:
+        return None
+    ranked = list(assay.results.select_related("compound").order_by("-value", "id")[:100])
+    return Panel(f"Best results on {assay}", panels.join(charts.ranking(ranked), panels.link(assay, "Open the assay")))

@@ -1,0 +1,63 @@
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Count
+from django.http import HttpRequest
+
+from core.admin import panels
+from core.admin.base import Admin
+from core.admin.panels import Panel
+from experiments.admin import charts
+from experiments.models import Assay, Material, Protocol, ReferenceLevel, Result
+from experiments.services import assays
+
+MOST_RANKED = 2000
+
+
+@admin.register(Material)
+class MaterialAdmin(Admin):
+    list_display = ["name", "metal", "alloy", "chip_batch", "specific_surface_cm2_per_g"]
+    search_fields = ["name"]
+
+
+@admin.register(Protocol)
+class ProtocolAdmin(Admin):
+    list_display = ["name", "medium", "concentration_M", "ph", "duration_h", "replicates"]
+    search_fields = ["name"]
+
+    def save_model(self, request: HttpRequest, protocol: Protocol, form: Any, change: bool) -> None:
+        assays.save_protocol(protocol)
+
+
+@admin.register(Assay)
+class AssayAdmin(Admin):
+    """The modelling app adds its buttons with `add_operation`, and its panels to `more_panels`."""
+
+    list_display = ["name", "material", "protocol", "result_count"]
+    list_select_related = ["material", "protocol"]
+    search_fields = ["name"]
+    more_panels: list[Callable[[HttpRequest, Assay], Panel]] = []
+
+    def get_queryset(self, request: HttpRequest) -> Any:
+        return super().get_queryset(request).annotate(count=Count("results")).order_by("name")
+
+    @admin.display(description="Results", ordering="count")
+    def result_count(self, assay: Any) -> str:
+        return panels.anchor(panels.list_of(Result, assay__id__exact=assay.id), assay.count)
+
+    def save_model(self, request: HttpRequest, assay: Assay, form: Any, change: bool) -> None:
+        assays.save_assay(assay)
+
+    def panels(self, request: HttpRequest, assay: Assay) -> list[Panel]:
+        shown = [panel(request, assay) for panel in self.more_panels]
+        if ranked := list(assay.results.select_related("compound").order_by("-value", "id")[:MOST_RANKED]):
+            note = "Best first, with standard errors. Pale bars are reported values."
+            note += f" Only the best {MOST_RANKED:,} are drawn." * (len(ranked) == MOST_RANKED)
+            table = panels.anchor(panels.list_of(Result, assay__id__exact=assay.id), "As a table")
+            shown.append(Panel("Results", panels.join(charts.ranking(ranked), table), note))
+        levels = ReferenceLevel.objects.filter(experiment__assay=assay).select_related("experiment")
+        if history := list(levels.order_by("experiment__date", "experiment")):
+            note = "Mean and SD of each experiment. The dashed limits come from the experiments before it."
+            shown.append(Panel("References", charts.control_chart(history), note))
+        return shown

@@ -1,0 +1,111 @@
+from collections.abc import Sequence
+from itertools import cycle
+from typing import Any
+
+from django.utils.safestring import SafeString
+
+from core.admin.figures import ACCELERATOR, INHIBITOR, NEUTRAL, colour, figure, label
+from experiments.efficiency.volumes import per_gram
+from experiments.models import ReferenceLevel, Result, Run
+
+COLOURS = (INHIBITOR, ACCELERATOR, "#e08a1e", "#3b82f6", "#e0527a", "#84a51b", "#a16240", "#22b8cf")
+MOST_POINTS = 500
+IE = "Inhibition efficiency (%)"
+
+
+def solution(run: Run) -> str:
+    if run.batch is None:
+        return "Reference"
+    form = f" ({run.batch.form})" if run.batch.form else ""
+    return f"{run.batch.compound.name or run.batch.compound.code}{form}, {run.concentration_M:g} M"
+
+
+def curves(runs: Sequence[Run], duration_h: float) -> SafeString:
+    colours, shown, traces = {"Reference": NEUTRAL}, set(), []
+    palette = cycle(COLOURS)
+    for run in runs:
+        name = solution(run)
+        if name not in colours:
+            colours[name] = next(palette)
+        last = len(run.times_h) - 1
+        points = [*range(0, last, last // MOST_POINTS + 1), last]
+        traces.append(
+            {
+                "x": [run.times_h[at] for at in points],
+                "y": [
+                    per_gram(run.volumes_ml[at], run.chip_mass_g, run.temperature_c, run.pressure_hpa) for at in points
+                ],
+                "mode": "lines+markers" if last < 40 else "lines",
+                "name": label(name),
+                "legendgroup": label(name),
+                "showlegend": name not in shown,
+                "text": label(str(run)),
+                "line": {"color": colours[name], "dash": "dot" if run.excluded_because else "solid"},
+                "opacity": 0.4 if run.excluded_because else 1,
+            }
+        )
+        shown.add(name)
+    mark = {"type": "line", "x0": duration_h, "x1": duration_h, "yref": "paper", "y0": 0, "y1": 1}
+    from_zero = {"rangemode": "tozero"}
+    shapes = [mark | {"line": {"color": NEUTRAL, "width": 1, "dash": "dash"}}]
+    return figure(traces, x="Time (h)", y="H₂ (mL/g)", showlegend=True, shapes=shapes, xaxis=from_zero, yaxis=from_zero)
+
+
+def _error_bars(results: Sequence[Result]) -> dict[str, Any]:
+    return {"array": [result.standard_error for result in results], "color": NEUTRAL, "thickness": 1}
+
+
+def ranking(results: Sequence[Result]) -> SafeString:
+    names = [label((result.compound.name or result.compound.code)[:32]) for result in results]
+    bars = {
+        "type": "bar",
+        "y": [result.value for result in results],
+        "error_y": _error_bars(results),
+        "marker": {
+            "color": [colour(result.value) for result in results],
+            "opacity": [1 if result.origin == Result.Origin.MEASURED else 0.6 for result in results],
+        },
+        "hovertext": [
+            f"{name}, {one.concentration_M:g} M, {one.status}" for name, one in zip(names, results, strict=True)
+        ],
+        "hoverinfo": "y+text",
+    }
+    ticks = {"tickvals": list(range(len(names))), "ticktext": names, "tickangle": -60, "tickfont": {"size": 10}}
+    return figure([bars], x="", y=IE, height=480, xaxis=ticks if len(names) <= 110 else {"title": {"text": "Rank"}})
+
+
+def across_assays(results: Sequence[Result]) -> SafeString:
+    by_assay: dict[str, list[Result]] = {}
+    for result in results:
+        by_assay.setdefault(result.assay.name, []).append(result)
+    traces = [
+        {
+            "x": [result.concentration_M for result in group],
+            "y": [result.value for result in group],
+            "error_y": _error_bars(group),
+            "mode": "markers",
+            "name": label(name),
+            "marker": {
+                "size": 10,
+                "symbol": ["circle" if result.origin == Result.Origin.MEASURED else "circle-open" for result in group],
+            },
+        }
+        for name, group in by_assay.items()
+    ]
+    return figure(traces, x="Concentration (mol/L)", y=IE, height=320, showlegend=True, xaxis={"type": "log"})
+
+
+def control_chart(levels: Sequence[ReferenceLevel]) -> SafeString:
+    days = [level.experiment.date.isoformat() for level in levels]
+    limit = {"x": days, "mode": "lines", "line": {"color": NEUTRAL, "dash": "dash", "width": 1, "shape": "hvh"}}
+    means = {
+        "x": days,
+        "y": [level.mean for level in levels],
+        "error_y": {"array": [level.sd for level in levels], "color": NEUTRAL, "thickness": 1},
+        "mode": "markers",
+        "marker": {"size": 9, "color": ["#dc2626" if level.drifts else INHIBITOR for level in levels]},
+        "text": [label(level.experiment.name) for level in levels],
+    }
+    lower = limit | {"y": [level.lower_limit for level in levels]}
+    upper = limit | {"y": [level.upper_limit for level in levels]}
+    return figure([lower, upper, means], x="", y="References (mL/g)", height=300, xaxis={"tickformat": "%Y-%m-%d"})

@@ -1,0 +1,123 @@
+from collections.abc import Sequence
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.http import HttpRequest
+from django.utils.safestring import SafeString
+from unfold.decorators import display
+
+from core.admin import panels
+from core.admin.base import Admin
+from core.admin.imports import import_button
+from core.admin.panels import Panel, number
+from experiments.admin import charts
+from experiments.admin.runs import run_table
+from experiments.models import Result, Run
+from experiments.services import results
+from registry.admin import compounds
+from registry.admin.forms import CompoundField
+from registry.admin.pictures import picture
+from registry.models import Compound
+from registry.services import search
+
+
+def result_table(found: Sequence[Result], subject: str) -> SafeString:
+    lines = [
+        (
+            panels.join(panels.link(getattr(result, subject)), f" ({result.form})" if result.form else ""),
+            f"{result.concentration_M:g}",
+            panels.link(result, number(result.value)),
+            *(number(result.sd), number(result.standard_error), result.n, number(result.power_db, 2)),
+            panels.join(result.source or result.status.capitalize(), panels.notices(result.flags)),
+        )
+        for result in found
+    ]
+    return panels.table([subject.capitalize(), "Conc. (M)", "IE (%)", "SD", "SE", "n", "Power (dB)", "Origin"], lines)
+
+
+def _compound_panel(request: HttpRequest, compound: Compound) -> Panel | None:
+    found = list(compound.results.select_related("assay").order_by("assay__name", "concentration_M")[:500])
+    not_run = Run.objects.filter(batch__compound=compound, deviation__in=Run.NOT_RUN).select_related("experiment")
+    setbacks = sorted({f"{run.get_deviation_display()} in the experiment {run.experiment}." for run in not_run})
+    if not (found or setbacks) or not request.user.has_perm("experiments.view_result"):
+        return None
+    chart = charts.across_assays(found) if len(found) > 1 else ""
+    return Panel("Results", panels.join(panels.notices(setbacks), chart, result_table(found, "assay")))
+
+
+compounds.PANELS.append(_compound_panel)
+
+
+class ReportedForm(forms.ModelForm):
+    compound = CompoundField()
+
+    class Meta:
+        model = Result
+        fields = ["assay", "compound", "form", "concentration_M", "value", "sd", "n", "source", "date"]
+
+
+@admin.register(Result)
+class ResultAdmin(Admin):
+    form = ReportedForm
+    list_display = ["drawn", "compound", "assay", "concentration_M", "ie", "spread", "n", "shown_status", "flagged"]
+    list_display_links = ["drawn", "compound"]
+    list_filter = ["assay", "origin"]
+    list_select_related = ["compound", "assay"]
+    ordering = ["-id"]
+    search_fields = ["compound__name"]
+    search_help_text = "Name, id, CAS, InChIKey or SMILES"
+    actions_list = ["import_results"]
+    export = (results.HEADER, results.table)
+
+    import_results = import_button(
+        "results", "A CSV or XLSX file with an efficiency and a structure, or a known name, in each row."
+    )
+
+    @display(description="Structure")
+    def drawn(self, result: Result) -> str:
+        return picture(result.compound.smiles)
+
+    @display(description="IE (%)", ordering="value")
+    def ie(self, result: Result) -> str:
+        return number(result.value)
+
+    @display(description="SD")
+    def spread(self, result: Result) -> str:
+        return number(result.sd)
+
+    @display(description="Origin", label={"measured": "success", "measured, not signed off": "warning"})
+    def shown_status(self, result: Result) -> str:
+        return result.status
+
+    @display(description="Flags")
+    def flagged(self, result: Result) -> str:
+        return panels.notices(result.flags[:2])
+
+    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
+        return search.of_compounds(queryset, search_term), False
+
+    def has_change_permission(self, request: HttpRequest, result: Any = None) -> bool:
+        return not _is_measured(result) and super().has_change_permission(request, result)
+
+    def has_delete_permission(self, request: HttpRequest, result: Any = None) -> bool:
+        return not _is_measured(result) and super().has_delete_permission(request, result)
+
+    def get_fieldsets(self, request: HttpRequest, result: Any = None) -> Any:
+        return [] if _is_measured(result) else super().get_fieldsets(request, result)
+
+    def save_model(self, request: HttpRequest, result: Result, form: Any, change: bool) -> None:
+        results.save_reported(result)
+
+    def delete_model(self, request: HttpRequest, result: Result) -> None:
+        results.delete_reported(result)
+
+    def panels(self, request: HttpRequest, result: Result) -> list[Panel]:
+        shown = [Panel(f"Result on {result.assay}", result_table([result], "compound"))]
+        if _is_measured(result):
+            shown.append(Panel("Flasks", run_table(results.runs_of(result), with_experiment=True)))
+        return shown
+
+
+def _is_measured(result: Result | None) -> bool:
+    return result is not None and result.origin == Result.Origin.MEASURED

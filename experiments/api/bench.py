@@ -1,0 +1,157 @@
+from typing import Any
+
+from django.http import HttpResponseBase
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers, status, viewsets
+from rest_framework.decorators import action
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core import files
+from core.api.base import ServiceSerializer, validated
+from core.api.forms import serializer_for
+from core.api.imports import import_action
+from core.errors import Refusal
+from core.tables.columns import plain
+from experiments.forms import AttachmentForm, ReopenForm
+from experiments.models import Attachment, Experiment, Protocol, Run
+from experiments.services import bench, bench_sheet, evaluation, run_columns
+from registry.services import lookup
+
+SIGN_OFF = "experiments.sign_off_experiment"
+ReopenSerializer = serializer_for(ReopenForm)
+UploadSerializer = serializer_for(AttachmentForm, "AttachmentUpload")
+
+
+class ContentsField(serializers.CharField):
+    def get_attribute(self, run: Run) -> str:
+        return run.batch.compound.code if run.batch else "reference"
+
+
+class FlaskSerializer(ServiceSerializer):
+    compound = ContentsField(required=False, help_text="Instead of `batch`: an id, name, CAS, SMILES or `reference`.")
+    volume_ml = serializers.FloatField(
+        write_only=True, required=False, help_text="Instead of a curve: the volume at the protocol's time."
+    )
+    mass_to_weigh_g = serializers.SerializerMethodField()
+    volume_ml_per_g = serializers.FloatField(source="evaluation.volume_ml_per_g", read_only=True, allow_null=True)
+    ie = serializers.FloatField(source="evaluation.ie", read_only=True, allow_null=True)
+    flags = serializers.ListField(source="evaluation.flags", child=serializers.CharField(), read_only=True)
+
+    class Meta:
+        model = Run
+        exclude = ["experiment"]
+        validators: list[Any] = []
+
+    def get_mass_to_weigh_g(self, run: Run) -> float | None:
+        return bench_sheet.mass_g(run)
+
+    def validate(self, given: dict[str, Any]) -> dict[str, Any]:
+        text = given.pop("compound", None)
+        if text and "batch" not in given:
+            given["batch"] = None if plain(text) in run_columns.REFERENCE else lookup.batch(text)
+        if "batch" not in given and self.instance is None:
+            raise Refusal(f"Flask {given.get('flask')}: name its compound, or `reference`.")
+        return given
+
+
+def _as_curve(given: dict[str, Any], protocol: Protocol) -> dict[str, Any]:
+    if "volume_ml" in given:
+        given |= {"times_h": [protocol.duration_h], "volumes_ml": [given.pop("volume_ml")]}
+    return given
+
+
+class RunSerializer(FlaskSerializer):
+    save_with = staticmethod(bench.save_run)
+
+    class Meta(FlaskSerializer.Meta):
+        exclude: list[str] = []
+
+    def update(self, run: Run, given: dict[str, Any]) -> Run:
+        experiment = given.get("experiment") or run.experiment
+        return super().update(run, _as_curve(given, experiment.assay.protocol))
+
+
+class RunViewSet(viewsets.ModelViewSet):
+    queryset = Run.objects.select_related("evaluation", "batch__compound", "experiment__assay__protocol")
+    serializer_class = RunSerializer
+    filterset_fields = ["experiment", "experiment__assay", "batch__compound"]
+    permission = None
+
+    import_file = import_action("runs")
+
+    def perform_destroy(self, run: Run) -> None:
+        bench.delete_run(run)
+
+
+class ExperimentSerializer(ServiceSerializer):
+    runs = FlaskSerializer(many=True, required=False, help_text="Flasks to add. Change one under `runs`.")
+    reference_ml_per_g = serializers.FloatField(source="references.mean", read_only=True, allow_null=True)
+    flags = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Experiment
+        fields = "__all__"
+        extra_kwargs = {"name": {"required": False}}
+        validators: list[Any] = []
+
+    def get_flags(self, experiment: Experiment) -> list[str]:
+        return evaluation.warnings(experiment)
+
+    def update(self, experiment: Experiment, given: dict[str, Any]) -> Experiment:
+        flasks = given.pop("runs", [])
+        protocol = (given.get("assay") or experiment.assay).protocol
+        runs = [Run(**_as_curve(flask, protocol)) for flask in flasks]
+        self.save_with = lambda experiment: bench.save_experiment(experiment, runs)
+        return super().update(experiment, given)
+
+
+class AttachmentSerializer(serializers.ModelSerializer):
+    name = serializers.CharField(source="file.name")
+
+    class Meta:
+        model = Attachment
+        fields = ["id", "experiment", "run", "name"]
+
+
+class ExperimentViewSet(viewsets.ModelViewSet):
+    queryset = Experiment.objects.select_related("references", "assay__protocol").prefetch_related(
+        "runs__evaluation", "runs__batch__compound"
+    )
+    serializer_class = ExperimentSerializer
+    filterset_fields = ["assay", "name"]
+    permission = None
+
+    def perform_destroy(self, experiment: Experiment) -> None:
+        bench.delete_experiment(experiment)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"], url_path="sign-off", permission=SIGN_OFF)
+    def sign_off(self, request: Request, pk: Any) -> Response:
+        bench.sign_off(experiment=self.get_object())
+        return self.retrieve(request)
+
+    @extend_schema(request=ReopenSerializer)
+    @action(detail=True, methods=["post"], permission=SIGN_OFF)
+    def reopen(self, request: Request, pk: Any) -> Response:
+        bench.reopen(experiment=self.get_object(), **validated(ReopenSerializer, request))
+        return self.retrieve(request)
+
+    @extend_schema(request=UploadSerializer, responses={201: AttachmentSerializer})
+    @action(detail=True, methods=["post"], parser_classes=[MultiPartParser], permission="experiments.change_experiment")
+    def attach(self, request: Request, pk: Any) -> Response:
+        attachment = bench.attach(experiment=self.get_object(), **validated(UploadSerializer, request))
+        return Response(AttachmentSerializer(attachment).data, status.HTTP_201_CREATED)
+
+
+class AttachmentViewSet(viewsets.ReadOnlyModelViewSet):
+    queryset = Attachment.objects.select_related("file").order_by("id")
+    serializer_class = AttachmentSerializer
+    filterset_fields = ["experiment", "run"]
+    permission = "experiments.view_experiment"
+
+    @extend_schema(responses={(200, "application/octet-stream"): bytes})
+    @action(detail=True)
+    def content(self, request: Request, pk: Any) -> HttpResponseBase:
+        return files.download(self.get_object().file)

@@ -1,0 +1,7 @@
+from experiments.models.assays import Assay, Material, Protocol
+from experiments.models.bench import Attachment, Experiment, ReferenceLevel, Run, RunEvaluation
+from experiments.models.results import Result
+
+__all__ = [
+    "Assay", "Attachment", "Experiment", "Material", "Protocol", "ReferenceLevel", "Result", "Run", "RunEvaluation",
+]  # fmt: skip

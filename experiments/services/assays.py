@@ -1,0 +1,87 @@
+import re
+from collections.abc import Callable
+from typing import Any
+
+from django.db import transaction
+
+from core.errors import Refusal
+from experiments.models import Assay, Experiment, Material, Protocol
+from experiments.services import evaluation
+
+DEFAULT_PROTOCOL = "H2 evolution, 0.5 wt% NaCl"
+
+
+def _get_or_create(model: Any, name: str, defaults: Callable[[], dict[str, Any]] = dict) -> Any:
+    name = " ".join(name.split())
+    if len(name) > model._meta.get_field("name").max_length:
+        raise Refusal(f"The name of the {model._meta.verbose_name} is too long.")
+    if found := model.objects.filter(name__iexact=name).first():
+        return found
+    return model.objects.get_or_create(name__iexact=name, defaults={"name": name, **defaults()})[0]
+
+
+def _own_material(name: str) -> Material:
+    return _get_or_create(Material, name[:200])
+
+
+def _default_protocol() -> Protocol:
+    return _get_or_create(Protocol, DEFAULT_PROTOCOL)
+
+
+def by_name(name: str) -> Assay:
+    """A name that is new creates the assay, with the paper's protocol."""
+    return _get_or_create(Assay, name, lambda: {"material": _own_material(name), "protocol": _default_protocol()})
+
+
+def by_description(*, metal: str, alloy: str, method: str, medium: str) -> Assay:
+    """One assay for each metal, alloy, method and medium, however they are spelt."""
+    if max(len(metal), len(alloy)) > 99 or max(len(method), len(medium)) > 180:
+        raise Refusal("The metal, alloy, method or medium is too long to name an assay.")
+    default = Protocol()
+    method, medium = method or default.method, tidy_medium(medium) or default.medium
+    material_name, protocol_name = f"{metal} {alloy}".strip(), f"{method}, {medium}"
+
+    def parts() -> dict[str, Any]:
+        return {
+            "material": _get_or_create(Material, material_name, lambda: {"metal": metal, "alloy": alloy}),
+            "protocol": _get_or_create(Protocol, protocol_name, lambda: {"method": method, "medium": medium}),
+        }
+
+    return _get_or_create(Assay, f"{material_name}, {protocol_name}", parts)
+
+
+def tidy_medium(text: str) -> str:
+    """`0.5% NaCl`, `0,50 wt.% NaCl` and `0.5 wt% NaCl` are one medium, as are `1.0M HCl` and `1 mol/L HCl`."""
+    number = r"(?<![\w.])(\d+(?:[.,]\d+)?)\s*"
+    for unit, spelling in (("wt%", r"(?:wt\.?|w/w|mass)?\s*-?%"), ("M", r"(?:M(?![a-z])|mol/[Ll])")):
+        for found in reversed(list(re.finditer(number + spelling + r"\s*", text))):
+            text = f"{text[: found.start()]}{float(found[1].replace(',', '.')):g} {unit} {text[found.end() :]}"
+    return " ".join(text.split())
+
+
+@transaction.atomic
+def save_assay(assay: Assay) -> None:
+    if not assay.material_id:
+        assay.material = _own_material(assay.name)
+    if not assay.protocol_id:
+        assay.protocol = _default_protocol()
+    old = Assay.objects.filter(id=assay.id).first()
+    _save_and_evaluate(assay, [assay] if old else [], old and old.protocol, assay.protocol)
+
+
+@transaction.atomic
+def save_protocol(protocol: Protocol) -> None:
+    old = Protocol.objects.filter(id=protocol.id).first()
+    _save_and_evaluate(protocol, list(Assay.objects.filter(protocol=old).order_by("id")), old, protocol)
+
+
+def _save_and_evaluate(row: Assay | Protocol, assays: list[Assay], old: Protocol | None, new: Protocol) -> None:
+    for assay in assays:
+        evaluation.lock(assay)
+    signed_off = Experiment.objects.filter(assay__in=assays, signed_off_at__isnull=False)
+    if old and old.duration_h != new.duration_h and signed_off.exists():
+        raise Refusal("Another duration would change signed-off results: reopen them, or make a new assay.")
+    row.save()
+    for assay in assays:
+        assay.refresh_from_db()
+        evaluation.refresh(assay, list(assay.experiments.values_list("id", flat=True)))

@@ -1,0 +1,151 @@
+"""Records experiments and their flasks, and signs them off."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from django.core.files import File
+from django.db import transaction
+from django.utils import timezone
+
+from core import audit, files
+from core.errors import Refusal
+from experiments.models import Assay, Attachment, Experiment, Protocol, Run
+from experiments.models.assays import TIME
+from experiments.models.bench import RUN_RANGES, VOLUME
+from experiments.services import evaluation
+
+MOST_READINGS = 200_000
+
+
+def locked_message(experiment: Experiment) -> str:
+    return f"The experiment {experiment} is signed off: reopen it first."
+
+
+def _open(experiment: Experiment) -> Experiment:
+    """The stored experiment, once it is this transaction's turn and if it may be changed."""
+    evaluation.lock(Assay.objects.get(experiments=experiment.id))
+    stored = Experiment.objects.get(id=experiment.id)
+    if stored.signed_off_at:
+        raise Refusal(locked_message(stored))
+    return stored
+
+
+@transaction.atomic
+def save_experiment(experiment: Experiment, runs: Sequence[Run] = ()) -> None:
+    """Stores the experiment with these new or changed runs, or nothing, with every fault named."""
+    former = _open(experiment).assay if experiment.id else None
+    evaluation.lock(experiment.assay)
+    experiment.name = experiment.name or experiment.date.isoformat()
+    if experiment.assay.experiments.filter(name=experiment.name).exclude(id=experiment.id).exists():
+        raise Refusal(f"{experiment.assay} already has an experiment named {experiment}.")
+    experiment.save()
+
+    faults = []
+    for run in runs:
+        run.experiment = experiment
+        try:
+            complete(run, experiment.assay.protocol)
+        except Refusal as refusal:
+            faults.append(f"{run}: {refusal}")
+    others = experiment.runs.exclude(id__in=[run.id for run in runs if run.id]).values_list("flask", flat=True)
+    labels = Counter(flask.casefold() for flask in [*others, *(run.flask for run in runs)])
+    faults += [f"Two flasks are labelled '{label}'." for label, count in labels.items() if count > 1]
+    if faults:
+        raise Refusal(" ".join(faults))
+    for run in runs:
+        run.save()
+    evaluation.refresh(experiment.assay, [experiment.id])
+    if former and former != experiment.assay:
+        evaluation.refresh(former)
+
+
+@transaction.atomic
+def save_run(run: Run) -> None:
+    if run.id and not Run.objects.filter(id=run.id, experiment=run.experiment).exists():
+        raise Refusal("A flask cannot move to another experiment.")
+    save_experiment(_open(run.experiment), [run])
+
+
+def complete(run: Run, protocol: Protocol) -> None:
+    """Fills in the protocol's values where the run has none, puts its readings in order, and checks it."""
+    if run.chip_mass_g is None:
+        run.chip_mass_g = protocol.chip_mass_g
+    if run.batch_id is None:
+        if run.concentration_M:
+            raise Refusal("A reference has no concentration.")
+        run.concentration_M = None
+    elif run.concentration_M is None:
+        run.concentration_M = protocol.concentration_M
+    check_details(run)
+    if len(run.times_h) != len(run.volumes_ml):
+        raise Refusal("It needs as many times as volumes.")
+    if len(run.times_h) > MOST_READINGS:
+        raise Refusal(f"A flask may have {MOST_READINGS:,} readings at most.")
+    readings: dict[float, float] = {}
+    for time_h, volume_ml in zip(run.times_h, run.volumes_ml, strict=True):
+        add_reading(run.deviation, readings, time_h, volume_ml)
+    run.times_h = sorted(readings)
+    run.volumes_ml = [readings[time_h] for time_h in run.times_h]
+
+
+def check_details(run: Run) -> None:
+    if not 0 < len(run.flask) <= 200:
+        raise Refusal("A flask needs a label, of 200 characters at most.")
+    for field, allowed in RUN_RANGES.items():
+        allowed.check(getattr(run, field))
+
+
+def add_reading(deviation: str, readings: dict[float, float], time_h: float, volume_ml: float) -> None:
+    TIME.check(time_h)
+    VOLUME.check(volume_ml)
+    if deviation in Run.NOT_RUN:
+        raise Refusal(f"It is marked '{Run.Deviation(deviation).label}', so it can have no readings.")
+    if readings.setdefault(time_h, volume_ml) != volume_ml:
+        raise Refusal(f"It has two volumes at {time_h:g} h: {readings[time_h]:g} and {volume_ml:g} mL.")
+
+
+@transaction.atomic
+def delete_run(run: Run) -> None:
+    experiment = _open(run.experiment)
+    if run.times_h and not run.excluded_because:
+        raise Refusal("The flask has readings: exclude it with a reason first, which is usually enough.")
+    run.delete()
+    evaluation.refresh(experiment.assay, [experiment.id])
+
+
+@transaction.atomic
+def delete_experiment(experiment: Experiment) -> None:
+    _open(experiment).delete()
+    evaluation.refresh(experiment.assay)
+
+
+@transaction.atomic
+def sign_off(*, experiment: Experiment) -> None:
+    """Locks the experiment, and lets its results into datasets and blind tests."""
+    stored = _open(experiment)
+    if not stored.runs.exists():
+        raise Refusal("The experiment has no flasks.")
+    stored.signed_off_at, stored.signed_off_by_id = timezone.now(), audit.current_user_id()
+    stored.save()
+    evaluation.refresh(stored.assay)
+
+
+@transaction.atomic
+def reopen(*, experiment: Experiment, reason: str) -> None:
+    if not reason.strip():
+        raise Refusal("Reopening needs a reason.")
+    evaluation.lock(experiment.assay)
+    signed_off = Experiment.objects.filter(id=experiment.id, signed_off_at__isnull=False)
+    if not signed_off.update(signed_off_at=None, signed_off_by=None, reopened_because=reason):
+        raise Refusal("The experiment is not signed off.")
+    evaluation.refresh(experiment.assay)
+
+
+@transaction.atomic
+def attach(*, experiment: Experiment, file: File, flask: str = "") -> Attachment:
+    _open(experiment)
+    files.check_size(file.size)
+    run = experiment.runs.filter(flask__iexact=flask).first()
+    if flask and run is None:
+        raise Refusal(f"The experiment has no flask '{flask}'.")
+    return Attachment.objects.create(experiment=experiment, run=run, file=files.store(file.name or "file", file))

@@ -1,0 +1,107 @@
+"""An experiment's flasks as rows of text, to be typed or pasted on one page."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from core.errors import Refusal
+from core.tables import values
+from core.tables.columns import match
+from core.tables.rows import Layout, Row
+from experiments.models import Experiment, Run
+from experiments.services import bench, run_columns
+from registry.services import naming
+
+MOST_ROWS = 1000
+# By the names of run_columns, in the order of the page.
+HEADINGS = {
+    "flask": "Flask",
+    "compound": "Compound",
+    "concentration": "Conc. (M)",
+    "mass": "Chips (g)",
+    "volume": "H₂ (mL)",
+    "time": "at (h)",
+    "ph_before": "pH before",
+    "ph_after": "pH after",
+    "temperature": "T (°C)",
+    "pressure": "p (hPa)",
+    "lot": "Lot",
+    "deviation": "Deviation",
+    "operator": "Operator",
+    "notes": "Notes",
+    "excluded_because": "Excluded because",
+}
+
+
+@dataclass(frozen=True)
+class Line:
+    cells: dict[str, str]
+    run_id: int | None = None
+    # The cells as the page first showed them. Only what differs is stored, so two people's edits both survive.
+    shown: dict[str, str] = field(default_factory=dict)
+    has_curve: bool = False
+
+
+def lines(experiment: Experiment) -> list[Line]:
+    runs = list(experiment.runs.select_related("batch__compound")) if experiment.id else []
+    return [Line(_cells(run), run.id, _cells(run), len(run.times_h) > 1) for run in runs]
+
+
+def _cells(run: Run) -> dict[str, str]:
+    fields = run_columns.NUMBERS | run_columns.TEXTS
+    cells: dict[str, Any] = {column.name: getattr(run, name) for name, column in fields.items()}
+    cells |= {
+        "flask": run.flask,
+        "compound": run.batch.label or run.batch.compound.name or run.batch.compound.code if run.batch else "reference",
+        "lot": run.batch and run.batch.lot,
+        "deviation": run.get_deviation_display(),
+        "notes": " ".join(run.notes.split()),
+        "time": run.times_h[-1] if run.times_h else None,
+        "volume": run.volumes_ml[-1] if run.times_h else None,
+    }
+    return {name: f"{cell:.12g}" if isinstance(cell, float) else cell or "" for name, cell in cells.items()}
+
+
+def save(experiment: Experiment, typed: list[Line]) -> None:
+    if len(typed) > MOST_ROWS:
+        raise Refusal(f"The grid takes {MOST_ROWS:,} flasks at most: import a file.")
+    stored = experiment.runs.in_bulk() if experiment.id else {}
+    edits = [
+        {name: cell.strip() for name, cell in line.cells.items() if cell != line.shown.get(name, "")} for line in typed
+    ]
+    mark = values.decimal_mark(cell for edit in edits for cell in edit.values())
+    finder = naming.BatchFinder()
+    runs, faults = [], []
+    for number, (line, edit) in enumerate(zip(typed, edits, strict=True), 1):
+        if not edit or (not line.run_id and not any(edit.values())):
+            continue
+        for together in (("compound", "lot"), ("time", "volume")):
+            if set(together) & set(edit):
+                edit |= {name: line.cells.get(name, "").strip() for name in together}
+        row = Row(number, edit, Layout(match(run_columns.COLUMNS, list(edit), {}), mark))
+        try:
+            if line.run_id and line.run_id not in stored:
+                raise Refusal("Somebody has deleted this flask.")
+            run = stored[line.run_id] if line.run_id else Run(flask=str(number))
+            _apply(row, run, experiment, finder)
+            bench.complete(run, experiment.assay.protocol)
+            runs.append(run)
+        except Refusal as refusal:
+            faults.append(f"Row {number}: {refusal}")
+    if faults:
+        raise Refusal("\n".join(faults))
+    bench.save_experiment(experiment, runs)
+
+
+def _apply(row: Row, run: Run, experiment: Experiment, finder: naming.BatchFinder) -> None:
+    vars(run).update(run_columns.details(row))
+    run.flask = row.cells.get("flask", run.flask)
+    if "compound" in row.cells or not run.id:
+        if not row.text("compound"):
+            raise Refusal("Name a compound, or write 'reference'.")
+        run.batch = None if run_columns.is_reference(row) else finder.find(row)
+    if "volume" in row.cells:
+        if len(run.times_h) > 1:
+            raise Refusal("The flask has a curve, which is edited on the flask's own page.")
+        volume, time_h = row.quantity("volume"), row.quantity("time")
+        run.volumes_ml = [] if volume is None else [volume]
+        run.times_h = [experiment.assay.protocol.duration_h if time_h is None else time_h] * len(run.volumes_ml)

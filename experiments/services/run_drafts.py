@@ -1,0 +1,199 @@
+"""Gathers the flasks of a file, whose rows may come in any order, and merges them with what is stored."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import date
+from math import ceil
+from typing import Any
+
+from core import bulk
+from core.errors import Refusal
+from core.tables.columns import Match
+from core.tables.rows import Layout, Row
+from experiments.models import Assay, Experiment, Run, RunEvaluation
+from experiments.models.bench import RUN_RANGES
+from experiments.services import bench, evaluation, run_columns
+from experiments.services.run_columns import Clock
+from registry.chemistry import identifiers, submissions
+from registry.models import Batch
+from registry.services import naming
+
+# A first reading no larger than this marks the start of a run that is timed by the clock.
+EMPTY_BURETTE_ML = 0.5
+MOST_REMARKS = 20
+# These may change along a curve. The value nearest to the protocol's time corrects the volume.
+AMBIENT = ("temperature_c", "pressure_hpa")
+STORED_FIELDS = ["times_h", "volumes_ml", *run_columns.NUMBERS, *run_columns.TEXTS]
+_BY_LABEL = Layout({"compound": Match(submissions.COMPOUND, "compound")})
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """What one row says about one flask."""
+
+    experiment: str
+    date: date | None
+    flask: str
+    # The cells that may name its compound.
+    row: Row | None
+    details: dict[str, Any]
+    time: float | Clock | None = None
+    volume_ml: float | None = None
+
+
+@dataclass
+class Draft:
+    run: Run
+    readings: dict[float, float]
+    changed: bool = False
+    clock_start: float | None = None
+    clock_last: float = 0.0
+    ambient_distance_h: dict[str, float] = field(default_factory=dict)
+
+
+class Drafts:
+    def __init__(self, assay: Assay) -> None:
+        evaluation.lock(assay)
+        self.assay = assay
+        self.finder = naming.BatchFinder()
+        self.stored = {experiment.name.casefold(): experiment for experiment in assay.experiments.all()}
+        self.experiments: dict[str, tuple[Experiment, dict[str, Draft]]] = {}
+
+    def add(self, entries: Sequence[Entry]) -> tuple[bool, str]:
+        """Takes all of one row's entries or none. Returns whether they add anything, and the compound's id."""
+        steps = []
+        for entry in entries:
+            try:
+                steps.append(self._check(entry))
+            except Refusal as refusal:
+                raise Refusal(f"Flask {entry.flask}: {refusal}") from None
+        for flasks, draft, details, reading in steps:
+            flasks[draft.run.flask.casefold()] = draft
+            vars(draft.run).update(details)
+            draft.readings.update(reading)
+            draft.changed |= bool(details or reading)
+        batch = steps[0][1].run.batch if len(steps) == 1 else None
+        is_new = any(details or reading for _, _, details, reading in steps)
+        return is_new, identifiers.code(batch.compound_id) if batch else ""
+
+    def _check(self, entry: Entry) -> tuple[dict[str, Draft], Draft, dict[str, Any], dict[float, float]]:
+        experiment, flasks = self._experiment(entry)
+        draft = flasks.get(entry.flask.casefold())
+        details: dict[str, Any] = {}
+        if draft is None:
+            run = Run(flask=entry.flask, batch=self._batch(entry))
+            bench.check_details(run)
+            draft, details = Draft(run, {}), {"flask": entry.flask}
+        elif entry.row and naming.names_any(entry.row):
+            batch, held = self._batch(entry), draft.run.batch
+            if (batch and (batch.compound_id, batch.form)) != (held and (held.compound_id, held.form)):
+                raise Refusal(f"It holds {held or 'a reference'}, not {batch or 'a reference'}.")
+
+        time_h = self._hours(draft, entry)
+        details |= self._new_details(draft, entry, time_h)
+        reading = {}
+        if entry.volume_ml is not None:
+            known = {time_h: draft.readings[time_h]} if time_h in draft.readings else {}
+            bench.add_reading(details.get("deviation", draft.run.deviation), dict(known), time_h, entry.volume_ml)
+            reading = {} if known else {time_h: entry.volume_ml}
+        if experiment.signed_off_at and (details or reading):
+            raise Refusal(bench.locked_message(experiment))
+        return flasks, draft, details, reading
+
+    def _experiment(self, entry: Entry) -> tuple[Experiment, dict[str, Draft]]:
+        key = entry.experiment.casefold()
+        if key not in self.experiments:
+            if experiment := self.stored.get(key):
+                runs = list(experiment.runs.select_related("batch"))
+            else:
+                experiment, runs = Experiment(assay=self.assay, name=entry.experiment), []
+                experiment.date = entry.date or experiment.date
+            drafts = [Draft(run, dict(zip(run.times_h, run.volumes_ml, strict=True))) for run in runs]
+            self.experiments[key] = experiment, {draft.run.flask.casefold(): draft for draft in drafts}
+        return self.experiments[key]
+
+    def _batch(self, entry: Entry) -> Batch | None:
+        if entry.row is not None:
+            if not naming.names_any(entry.row):
+                raise Refusal("Its first row must name a compound, or say 'reference'.")
+            return None if run_columns.is_reference(entry.row) else self.finder.find(entry.row)
+        # A logger's column may be headed `Glycine 2` or `ref 1`.
+        name = re.sub(r"[\s_#-]*\d{1,3}$", "", entry.flask)
+        row = Row(0, {"compound": name}, _BY_LABEL)
+        if run_columns.is_reference(row):
+            return None
+        for text in (entry.flask, name):
+            if len(text) > 2:
+                with suppress(Refusal):
+                    return self.finder.find(Row(0, {"compound": text}, _BY_LABEL))
+        raise Refusal(
+            "Its compound is not known: enter the flask in the experiment first, head its column with the "
+            "compound's name, or add a row 'compound' below the header."
+        )
+
+    def _hours(self, draft: Draft, entry: Entry) -> float:
+        if not isinstance(entry.time, Clock):
+            return self.assay.protocol.duration_h if entry.time is None else entry.time
+        hours = entry.time.hours
+        if draft.clock_start is None:
+            if hours and (entry.volume_ml or 0) > EMPTY_BURETTE_ML:
+                raise Refusal("With clock times, its first reading must be the start, with a volume of 0.")
+            draft.clock_start = hours
+        elif not entry.time.has_date and hours < draft.clock_last:
+            hours += 24 * ceil((draft.clock_last - hours) / 24)  # past midnight
+        draft.clock_last = hours
+        return round(hours - draft.clock_start, 7)
+
+    def _new_details(self, draft: Draft, entry: Entry, time_h: float) -> dict[str, Any]:
+        new = {}
+        for name, value in entry.details.items():
+            held = getattr(draft.run, name)
+            if name in AMBIENT and value is not None:
+                RUN_RANGES[name].check(value)
+                distance = abs(time_h - self.assay.protocol.duration_h)
+                if (held is None or name in draft.ambient_distance_h) and (
+                    distance < draft.ambient_distance_h.get(name, float("inf"))
+                ):
+                    draft.ambient_distance_h[name], new[name] = distance, value
+            elif value in (None, "", held):
+                continue
+            elif name == "concentration_M" and draft.run.batch_id is None:
+                if value:
+                    raise Refusal("A reference has no concentration.")
+            elif name == "notes" and held:
+                new |= {} if value in held else {name: f"{held}\n{value}"}
+            elif held not in (None, ""):
+                label = Run._meta.get_field(name).verbose_name  # type: ignore[union-attr]
+                raise Refusal(f"Its {label} is already given as {held}, not {value}.")
+            else:
+                if name in RUN_RANGES:
+                    RUN_RANGES[name].check(value)
+                new[name] = value
+        return new
+
+    def store(self) -> list[str]:
+        """Returns what is flagged in the flasks that were written."""
+        touched = [pair for pair in self.experiments.values() if any(draft.changed for draft in pair[1].values())]
+        Experiment.objects.bulk_create([experiment for experiment, _ in touched if not experiment.id], 1000)
+        runs = []
+        for experiment, flasks in touched:
+            for draft in flasks.values():
+                if draft.changed:
+                    run = draft.run
+                    run.experiment = experiment
+                    run.times_h, run.volumes_ml = list(draft.readings), list(draft.readings.values())
+                    try:
+                        bench.complete(run, self.assay.protocol)
+                    except Refusal as refusal:
+                        raise Refusal(f"{experiment}, flask {run.flask}: {refusal}") from None
+                    runs.append(run)
+        bulk.update_rows(Run, [run for run in runs if run.id], STORED_FIELDS)
+        bulk.insert_rows(Run, [run for run in runs if not run.id])
+        ids = [experiment.id for experiment, _ in touched]
+        if ids:
+            evaluation.refresh(self.assay, ids)
+        flagged = RunEvaluation.objects.filter(run__experiment__in=ids, flags__len__gt=0).order_by("run")
+        found = flagged.values_list("run__experiment__name", "run__flask", "flags")[:MOST_REMARKS]
+        return [f"{experiment}, flask {flask}: {' '.join(flags)}" for experiment, flask, flags in found]

@@ -1,0 +1,24 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from core.commands import Command as Base
+from core.commands import open_input, positive
+from core.names import named
+from core.tables.reading import Source
+from experiments.models import Assay
+from modelling.services import predicting, training
+
+
+class Command(Base):
+    help = "Predict each row of a CSV, XLSX, SDF or SMILES file, with an 80-percent interval. Nothing is registered."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path)
+        parser.add_argument("--assay", required=True)
+        parser.add_argument("--model", type=positive, metavar="VERSION", help="default: the current one")
+
+    def handle(self, *, file: Path, assay: str, model: int | None, **options: Any) -> None:
+        open_input(file).close()
+        trained = training.model_of(named(Assay, assay), model)
+        self.table(predicting.HEADER, list(predicting.predict_file(trained, Source(file, file.name), self.progress)))

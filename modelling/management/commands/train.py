@@ -1,0 +1,31 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from core.commands import Command as Base
+from core.commands import add_form, form_values, positive
+from core.errors import Refusal
+from core.names import named
+from experiments.models import Assay
+from modelling.forms import TrainingForm
+from modelling.models import FeatureSet
+from modelling.services import training
+
+
+class Command(Base):
+    help = "Freeze an assay's results, select features and train a new version of its model."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--assay", required=True)
+        parser.add_argument("--feature-set", type=positive, metavar="VERSION", help="train on this, with its dataset")
+        add_form(parser, TrainingForm)
+
+    def handle(self, *, assay: str, feature_set: int | None, **options: Any) -> None:
+        given = form_values(TrainingForm, options) | {"assay": named(Assay, assay)}
+        if feature_set:
+            given["feature_set"] = FeatureSet.objects.filter(assay=given["assay"], version=feature_set).first()
+            if given["feature_set"] is None:
+                raise Refusal(f"{assay} has no feature set {feature_set}.")
+        model = self.run_job(lambda: training.request_training(**given))
+        is_current = training.current_model(model.assay) == model
+        line = (model.version, model.recipe, model.validation["rmse"], is_current, model.validation["rmse_of_mean"])
+        self.table(["version", "recipe", "rmse", "current", "rmse_of_mean"], [line])

@@ -1,0 +1,8 @@
+from modelling.models.blind_tests import BlindTest, Candidate, SealedPrediction
+from modelling.models.descriptors import Computed, DescriptorTable, ImportedValues, SuppliedGeometry
+from modelling.models.versions import Dataset, DatasetRow, FeatureSet, Promotion, TrainedModel
+
+__all__ = [
+    "BlindTest", "Candidate", "Computed", "Dataset", "DatasetRow", "DescriptorTable", "FeatureSet",
+    "ImportedValues", "Promotion", "SealedPrediction", "SuppliedGeometry", "TrainedModel",
+]  # fmt: skip

@@ -1,0 +1,94 @@
+"""Datasets, feature sets and models. The database refuses to change or delete any of them."""
+
+from django.conf import settings
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+
+from core.constraints import frozen
+from experiments.models import Assay
+from registry.models import Compound
+
+
+class Version(models.Model):
+    assay = models.ForeignKey(Assay, models.PROTECT, related_name="%(class)ss")
+    version = models.PositiveIntegerField(help_text="Counted for each assay.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        abstract = True
+        ordering = ["-id"]
+        constraints = [models.UniqueConstraint(fields=["assay", "version"], name="one_%(class)s_per_version")]
+        triggers = [frozen()]
+
+    def __str__(self) -> str:
+        return f"{self.assay} {self._meta.verbose_name} v{self.version}"
+
+
+class Dataset(Version):
+    hash = models.CharField(max_length=64, help_text="SHA-256 of the rows' content, without any database id.")
+    size = models.PositiveIntegerField()
+    left_out = models.JSONField(help_text="The results that it does not take, each with the reason.")
+
+
+class DatasetRow(models.Model):
+    """A copy, so that it outlives any correction. A structure is a compound's SMILES or a reaction's."""
+
+    dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="rows")
+    assay = models.ForeignKey(Assay, models.PROTECT, related_name="+", db_index=False)
+    compound = models.ForeignKey(Compound, models.PROTECT, null=True, related_name="+")
+    name = models.TextField()
+    structure = models.TextField()
+    conditions = models.JSONField()
+    value = models.FloatField()
+    error = models.FloatField(null=True)
+    n = models.PositiveIntegerField(null=True)
+    date = models.DateField(null=True)
+    group = models.TextField(help_text="Rows of one group share a fold: a compound's key without stereo.")
+
+    class Meta:
+        ordering = ["id"]
+        triggers = [frozen()]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class FeatureSet(Version):
+    dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="feature_sets")
+    descriptors = ArrayField(models.TextField())
+    methods = models.JSONField(help_text="The version of each descriptor family that it was selected from.")
+    selection = models.JSONField(help_text="The vote's settings.")
+    share = models.FloatField(help_text="Of the runs that chose this group.")
+    vote = models.JSONField(help_text="The runners-up, the frequencies, and each fold's own winner.")
+
+
+class TrainedModel(Version):
+    recipe = models.CharField(max_length=50)
+    dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="trained_models")
+    feature_set = models.ForeignKey(FeatureSet, models.PROTECT, related_name="trained_models")
+    learner = models.CharField(max_length=50)
+    parameters = models.JSONField(help_text="All of the learner's, defaults and seed included.")
+    libraries = models.JSONField()
+    weights = models.BinaryField(help_text="Plain arrays, in the safetensors format.")
+    validation = models.JSONField()
+    decision = models.TextField(help_text="Whether it became current when it was trained, and why.")
+
+    class Meta(Version.Meta):
+        verbose_name = "model"
+
+
+class Promotion(models.Model):
+    """An assay's current model is the one that its latest promotion names."""
+
+    assay = models.ForeignKey(Assay, models.PROTECT, related_name="promotions")
+    model = models.ForeignKey(TrainedModel, models.PROTECT, related_name="promotions")
+    reason = models.TextField()
+    by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-id"]
+        triggers = [frozen()]
+
+    def __str__(self) -> str:
+        return f"Promotion of {self.model}"

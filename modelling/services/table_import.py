@@ -1,0 +1,93 @@
+"""Imports descriptors that another program computed."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+
+import numpy as np
+from django import forms
+from django.core.validators import RegexValidator
+
+from core import imports
+from core.errors import Refusal
+from core.imports import RowOutcome, Status
+from core.tables import values
+from core.tables.columns import Column, Match
+from core.tables.reading import Table
+from core.tables.rows import Layout, Row
+from modelling.descriptors.families import FAMILIES, POOLS
+from modelling.models import DescriptorTable, ImportedValues
+from modelling.validation import leaks
+from registry.chemistry import identifiers
+from registry.services import naming
+
+# Dragon and alvaDesc number their rows, and Dragon writes −999 for a missing value.
+ROW_NUMBER = Column("row number", ("no", "nr", "mol id", "id", "index", "column 1"))
+DRAGON_MISSING = -999
+_VALUE = Column("value")
+
+
+@imports.register
+class DescriptorImporter(imports.Importer[np.ndarray]):
+    kind = "descriptors"
+    permission = "modelling.add_descriptortable"
+    columns = (*naming.COLUMNS, ROW_NUMBER)
+    one_of = [column.name for column in naming.COLUMNS]
+
+    class Options(forms.Form):
+        table = forms.CharField(
+            max_length=100,
+            validators=[RegexValidator(r"[:+]", "It cannot contain : or +.", inverse_match=True)],
+            help_text="A name, such as alvaDesc. An existing table gains the file's compounds.",
+        )
+
+    def layout(self, table: Table, chosen: Mapping[str, str]) -> Layout:
+        layout = super().layout(table, chosen)
+        taken = {found.heading for found in layout.matches.values()}
+        self.targets = [heading for heading in table.headings if leaks.named_like_target(heading)]
+        self.headings = [heading for heading in table.headings if heading not in taken and heading not in self.targets]
+        return layout
+
+    def check(self, layout: Layout) -> None:
+        super().check(layout)
+        if not self.headings:
+            raise Refusal("The file has no columns of descriptors.")
+        if self.options["table"].lower() in (*POOLS, *FAMILIES):
+            raise Refusal(f"'{self.options['table']}' names descriptors that Eudio computes: choose another name.")
+
+    def parse(self, row: Row) -> np.ndarray:  # type: ignore[override]
+        def value(heading: str) -> float:
+            missing = row.cells.get(heading, "").lower() in values.MISSING
+            number = np.nan if missing else row.read_quantity(Match(_VALUE, heading))
+            return np.nan if number == DRAGON_MISSING else number
+
+        return np.array([value(heading) for heading in self.headings])
+
+    @cached_property
+    def table(self) -> DescriptorTable:
+        name = self.options["table"]
+        table, _ = DescriptorTable.objects.get_or_create(
+            name__iexact=name, defaults={"name": name, "columns": self.headings}
+        )
+        if differing := sorted(set(table.columns) ^ set(self.headings)):
+            raise Refusal(f"The table {table} has other columns than the file ({differing[0]}): use a new name.")
+        return table
+
+    def write(self, batch: Sequence[tuple[Row, np.ndarray]]) -> Iterator[RowOutcome]:
+        finder = naming.BatchFinder()
+        place_of = {heading: place for place, heading in enumerate(self.headings)}
+        order = [place_of[column] for column in self.table.columns]
+        for row, numbers in batch:
+            try:
+                compound_id = finder.find(row).compound_id
+                content = numbers[order].astype("<f8").tobytes()
+                stored, is_new = ImportedValues.objects.get_or_create(
+                    table=self.table, compound_id=compound_id, defaults={"content": content}
+                )
+                if bytes(stored.content) != content:
+                    raise Refusal(f"The table {self.table} already has other values for this compound.")
+                yield RowOutcome(Status.NEW if is_new else Status.EXISTING, compound=identifiers.code(compound_id))
+            except Refusal as refusal:
+                yield RowOutcome(Status.REJECTED, str(refusal))
+
+    def finish(self) -> list[str]:
+        return [f"Left out, as the target and no descriptor: {', '.join(self.targets)}."] if self.targets else []

@@ -1,0 +1,73 @@
+from typing import Any
+
+from django import forms
+from unfold.widgets import UnfoldAdminTextareaWidget, UnfoldAdminTextInputWidget
+
+from core.errors import Refusal
+from registry.admin.pictures import structure_field
+from registry.chemistry import identifiers
+from registry.models import Compound
+from registry.services import lookup
+
+
+class LinesField(forms.CharField):
+    def __init__(self) -> None:
+        super().__init__(required=False, widget=UnfoldAdminTextareaWidget({"rows": 3}), help_text="One on each line.")
+
+    def clean(self, value: Any) -> list[str]:
+        return str(super().clean(value)).splitlines()
+
+
+class CompoundField(forms.CharField):
+    """Names a compound in text, since a list of a million is no choice."""
+
+    def __init__(self, **options: Any) -> None:
+        hint = "Its id, name, CAS number or SMILES."
+        super().__init__(widget=UnfoldAdminTextInputWidget, **({"help_text": hint} | options))
+
+    def prepare_value(self, value: Any) -> Any:
+        return identifiers.code(value) if isinstance(value, int) else value
+
+    def clean(self, value: Any) -> Compound:
+        try:
+            return lookup.compound(super().clean(value))
+        except Refusal as refusal:
+            raise forms.ValidationError(str(refusal)) from None
+
+
+class RegistrationForm(forms.Form):
+    structure = structure_field()
+    name = forms.CharField(required=False)
+    synonyms = LinesField()
+    cas = forms.CharField(label="CAS number", required=False)
+    supplier = forms.CharField(required=False)
+    supplier_code = forms.CharField(label="Catalogue number", required=False)
+    lot = forms.CharField(required=False)
+    purity_percent = forms.FloatField(label="Purity (%)", required=False)
+
+
+class NamesForm(forms.ModelForm):
+    synonyms = LinesField()
+
+    class Meta:
+        model = Compound
+        fields = ["name"]
+        widgets = {"name": UnfoldAdminTextInputWidget}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        others = self.instance.synonyms.exclude(name=self.instance.name)
+        self.initial["synonyms"] = "\n".join(others.values_list("name", flat=True))
+
+
+class CorrectionForm(forms.Form):
+    structure = structure_field()
+
+
+class MergeForm(forms.Form):
+    into = CompoundField(label="Merge into", help_text="The id, name or CAS number of the compound to keep.")
+    structure_was_wrong = forms.BooleanField(
+        label="This compound's structure was a mistake",
+        required=False,
+        help_text="Otherwise it counts as another drawing of the kept compound, and finds that one from now on.",
+    )

@@ -1,0 +1,128 @@
+from typing import Any
+
+from django.db.models import prefetch_related_objects
+from django.http import Http404, HttpResponseBase
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import mixins, serializers, status, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core.api.base import validated
+from core.api.forms import parameters_for
+from core.api.imports import import_action
+from core.downloads import attachment
+from registry.chemistry import identifiers
+from registry.models import Compound
+from registry.services import curation, exporting, lookup, registration, search
+
+
+class CompoundSerializer(serializers.ModelSerializer):
+    code = serializers.CharField(read_only=True)
+    synonyms = serializers.SlugRelatedField(slug_field="name", many=True, read_only=True)  # type: ignore[var-annotated]
+    similarity = serializers.FloatField(read_only=True, allow_null=True)
+
+    class Meta:
+        model = Compound
+        fields = ["id", "code", "name", "synonyms", "smiles", "formula", "weight", "inchikey", "similarity"]
+
+
+class NamesSerializer(serializers.Serializer):
+    name = serializers.CharField(required=False, allow_blank=True)
+    synonyms = serializers.ListField(child=serializers.CharField(), required=False)
+
+
+class StructureSerializer(serializers.Serializer):
+    smiles = serializers.CharField(
+        source="structure", trim_whitespace=False, help_text="A SMILES; an InChI or a molfile will do too."
+    )
+
+
+class SubmissionSerializer(NamesSerializer, StructureSerializer):
+    cas = serializers.CharField(required=False, allow_blank=True)
+    supplier = serializers.CharField(required=False, allow_blank=True)
+    supplier_code = serializers.CharField(required=False, allow_blank=True)
+    lot = serializers.CharField(required=False, allow_blank=True)
+    purity_percent = serializers.FloatField(required=False, allow_null=True)
+
+
+class RegisteredSerializer(CompoundSerializer):
+    batch = serializers.IntegerField()
+    remark = serializers.CharField()
+    same_skeleton = serializers.ListField(child=serializers.CharField())
+
+    class Meta(CompoundSerializer.Meta):
+        fields = [*CompoundSerializer.Meta.fields, "batch", "remark", "same_skeleton"]
+
+
+class MergeSerializer(serializers.Serializer):
+    into = serializers.CharField(help_text="The id, name or CAS number of the compound to keep.")
+    structure_was_wrong = serializers.BooleanField(default=False)
+
+
+class CompoundViewSet(mixins.RetrieveModelMixin, viewsets.GenericViewSet):
+    queryset = Compound.objects.all()
+    serializer_class = CompoundSerializer
+    filter_backends = []
+    lookup_value_regex = "[^/.]+"
+    permission = None
+
+    import_file = import_action("compounds")
+
+    def get_object(self) -> Compound:
+        """By number or by `EU-000123`. A merged compound's id leads to the one that was kept."""
+        text = self.kwargs["pk"]
+        found = identifiers.CODE.fullmatch(text) or identifiers.CODE.fullmatch(f"EU-{text}")
+        if not found or not (compound := Compound.objects.filter(id=int(found[1])).first()):
+            raise Http404
+        return compound.merged_into or compound
+
+    @extend_schema(parameters=parameters_for(search.SearchForm))
+    def list(self, request: Request) -> Response:
+        paginator: Any = self.paginator
+        hits = paginator.paginate(search.Search(request.query_params).page, request)
+        for hit in hits:
+            hit.compound.similarity = hit.similarity
+        compounds = [hit.compound for hit in hits]
+        prefetch_related_objects(compounds, "synonyms")
+        return self.get_paginated_response(CompoundSerializer(compounds, many=True).data)
+
+    @extend_schema(request=SubmissionSerializer, responses={200: RegisteredSerializer, 201: RegisteredSerializer})
+    def create(self, request: Request) -> Response:
+        """Answers 201 for a new compound, and 200 for one that was known."""
+        done = registration.register(**validated(SubmissionSerializer, request))
+        compound = Compound.objects.get(id=done.compound_id)
+        twins = [twin.code for twin in search.twins(compound)]
+        vars(compound).update(batch=done.batch_id, remark=done.remark, same_skeleton=twins)
+        return Response(RegisteredSerializer(compound).data, status.HTTP_201_CREATED if done.is_new else 200)
+
+    @extend_schema(request=NamesSerializer)
+    def partial_update(self, request: Request, pk: str) -> Response:
+        curation.rename(compound=self.get_object(), **validated(NamesSerializer, request))
+        return self.retrieve(request)
+
+    @extend_schema(request=StructureSerializer)
+    @action(detail=True, methods=["post"], permission="registry.change_compound")
+    def correct(self, request: Request, pk: str) -> Response:
+        curation.correct_structure(compound=self.get_object(), **validated(StructureSerializer, request))
+        return self.retrieve(request)
+
+    @extend_schema(request=MergeSerializer)
+    @action(detail=True, methods=["post"], permission="registry.change_compound")
+    def merge(self, request: Request, pk: str) -> Response:
+        given = validated(MergeSerializer, request)
+        curation.merge(compound=self.get_object(), into=lookup.compound(given.pop("into")), **given)
+        return self.retrieve(request)
+
+    @extend_schema(
+        parameters=[
+            *parameters_for(search.SearchForm),
+            OpenApiParameter("file_type", str, "path", enum=[*exporting.CONTENT_TYPES]),
+        ],
+        responses={(200, content_type): bytes for content_type in exporting.CONTENT_TYPES.values()},
+    )
+    @action(detail=False, url_path="export/(?P<file_type>csv|xlsx|sdf)")
+    def export(self, request: Request, file_type: str) -> HttpResponseBase:
+        """Every hit of the search, a line for each batch."""
+        content = exporting.export(search.Search(request.query_params).everything(), file_type)
+        return attachment(f"compounds.{file_type}", content, exporting.CONTENT_TYPES[file_type])

@@ -1,0 +1,137 @@
+"""Splits a salt or solvate into its parent and the rest.
+
+The lists are short on purpose. Stock salt lists strip salicylate, citrate and oxalate, which are this lab's subjects,
+and ions such as cerium, zinc, phosphate and fluoride are inhibitors in their own right.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import reduce
+from math import gcd
+
+from rdkit import Chem
+from rdkit.Chem.MolStandardize import rdMolStandardize
+
+from registry.chemistry.structures import write
+
+WATER = "H2O"
+# By neutral SMILES, with the label that a batch's form shows.
+SPECTATORS = {
+    **{f"[{metal}]": metal for metal in ("Li", "Na", "K", "Rb", "Cs", "Mg", "Ca")},
+    "N": "NH4",
+    "Cl": "Cl",
+    "Br": "Br",
+    "I": "I",
+    "O=S(=O)(O)O": "SO4",
+    "O=[N+]([O-])O": "NO3",
+    "[O-][Cl+3]([O-])([O-])O": "ClO4",
+    "O": WATER,
+}
+SOLVENTS = {
+    "CO": "MeOH",
+    "CCO": "EtOH",
+    "CC(C)O": "iPrOH",
+    "CC(C)=O": "acetone",
+    "CC#N": "MeCN",
+    "CCOC(C)=O": "EtOAc",
+    "CCOCC": "Et2O",
+    "C1CCOC1": "THF",
+    "ClCCl": "CH2Cl2",
+    "ClC(Cl)Cl": "CHCl3",
+}
+INORGANIC_CARBON = {"O=C(O)O", "C#N", "N#CO", "N=C=O", "N#CS", "N=C=S"}
+
+_CARBON = Chem.MolFromSmarts("[#6]")
+_IONIC_BOND = Chem.MolFromSmarts("[Li,Na,K,Rb,Cs,Mg,Ca,Sr,Ba]-[#7,#8,#9,#16,#17,#35,#53]")
+_S_BLOCK = Chem.MolFromSmarts("[Li,Na,K,Rb,Cs,Mg,Ca,Sr,Ba]")
+_CHARGE = Chem.MolFromSmarts("[!+0]")
+_uncharger = rdMolStandardize.Uncharger(canonicalOrder=True)
+
+
+@dataclass(frozen=True)
+class Split:
+    parent: Chem.Mol
+    parents_per_formula: int = 1
+    # What else one parent comes with, such as `2 Na, H2O`.
+    form: str = ""
+    others: tuple[Chem.Mol, ...] = ()
+
+
+def split(mol: Chem.Mol) -> Split:
+    """The parent is `mol` itself where there is nothing to take off or neutralise."""
+    if mol.HasSubstructMatch(_S_BLOCK):
+        mol = _ionised(mol)
+    if len(Chem.GetMolFrags(mol)) == 1:
+        charged_organic = mol.HasSubstructMatch(_CHARGE) and mol.HasSubstructMatch(_CARBON)
+        return Split(_uncharger.uncharge(mol) if charged_organic else mol)
+
+    pieces = [(piece, _neutral_smiles(piece)) for piece in Chem.GetMolFrags(mol, asMols=True)]
+    organic = {name for piece, name in pieces if piece.HasSubstructMatch(_CARBON) and name not in INORGANIC_CARBON}
+    labels = SPECTATORS | (SOLVENTS if organic - set(SOLVENTS) else {}) if organic else {"O": WATER}
+    kept: list[Chem.Mol] = []
+    others: list[Chem.Mol] = []
+    counts: Counter[str] = Counter()
+    for piece, name in pieces:
+        is_hydroxide = name == "O" and Chem.GetFormalCharge(piece)
+        if name in labels and (organic or not is_hydroxide):
+            others.append(piece)
+            counts["OH" if is_hydroxide else labels[name]] += 1
+        else:
+            kept.append(piece)
+    if not kept:
+        return Split(others[0], len(others))
+
+    whole = reduce(Chem.CombineMols, kept)
+    Chem.SanitizeMol(whole)
+    parent, parents = _one_formula_unit(_uncharger.uncharge(whole) if organic else whole)
+    ordered = sorted(counts.items(), key=lambda item: (item[0] == WATER, item[0]))
+    form = ", ".join(label if count == parents else f"{count / parents:.3g} {label}" for label, count in ordered)
+    return Split(parent, parents, form, tuple(others))
+
+
+def salt_of(form: str) -> str:
+    """A form without its water, which makes no difference once it is dissolved."""
+    return ", ".join(part for part in form.split(", ") if not part.endswith(WATER))
+
+
+def with_other_parent(salt: Chem.Mol, parent: Chem.Mol) -> Chem.Mol:
+    """The same salt or solvate of another parent."""
+    old = split(salt)
+    # Neutral metal atoms, which the reioniser charges at the cost of the parent's strongest acids.
+    others = [Chem.MolFromSmiles(_neutral_smiles(piece)) if _is_metal(piece) else piece for piece in old.others]
+    whole = reduce(Chem.CombineMols, [parent] * old.parents_per_formula + others)
+    Chem.SanitizeMol(whole)
+    return rdMolStandardize.Reionize(_uncharger.uncharge(whole)) if others else whole
+
+
+def _is_metal(piece: Chem.Mol) -> bool:
+    return bool(piece.GetNumAtoms() == 1 and piece.HasSubstructMatch(_S_BLOCK))
+
+
+def _neutral_smiles(piece: Chem.Mol) -> str:
+    if _is_metal(piece):
+        return f"[{piece.GetAtomWithIdx(0).GetSymbol()}]"
+    return str(Chem.MolToSmiles(_uncharger.uncharge(piece)))
+
+
+def _ionised(mol: Chem.Mol) -> Chem.Mol:
+    """Breaks the bonds of salts that are drawn covalently."""
+    edited = Chem.RWMol(mol)
+    for metal, partner in mol.GetSubstructMatches(_IONIC_BOND):
+        edited.RemoveBond(metal, partner)
+        for index, change in ((metal, 1), (partner, -1)):
+            atom = edited.GetAtomWithIdx(index)
+            atom.SetFormalCharge(atom.GetFormalCharge() + change)
+    Chem.SanitizeMol(edited)
+    return edited.GetMol()
+
+
+def _one_formula_unit(mol: Chem.Mol) -> tuple[Chem.Mol, int]:
+    alike: dict[str, list[Chem.Mol]] = {}
+    for piece in Chem.GetMolFrags(mol, asMols=True):
+        alike.setdefault(write(piece), []).append(piece)
+    units = gcd(*map(len, alike.values()))
+    if units > 1:
+        mol = reduce(Chem.CombineMols, [piece for pieces in alike.values() for piece in pieces[::units]])
+        Chem.SanitizeMol(mol)
+    return mol, units

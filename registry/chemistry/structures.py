@@ -1,0 +1,102 @@
+"""Reads a structure from text, strictly."""
+
+import re
+
+from rdkit import Chem, RDLogger
+
+from core.errors import Refusal
+
+MOST_ATOMS = 500
+MOST_RINGS = 70
+LONGEST_SMILES = 10_000
+LONGEST_MOLFILE = 200_000
+
+RDLogger.DisableLog("rdApp.*")
+_WILDCARD = Chem.MolFromSmarts("[#0]")
+
+
+def is_molfile(text: str) -> bool:
+    return "M  END" in text
+
+
+def read(text: str, *, keep_hydrogens: bool = False, as_query: bool = False) -> Chem.Mol:
+    """From a SMILES (with or without CXSMILES extensions), a molfile or an InChI."""
+    mol = _unchecked(text)
+    if mol.GetNumAtoms() == 0:
+        raise Refusal("The structure is empty.")
+    if mol.GetNumAtoms() > MOST_ATOMS and (mol.GetNumHeavyAtoms() > MOST_ATOMS or mol.GetNumAtoms() > 4 * MOST_ATOMS):
+        raise Refusal(f"The structure has more than {MOST_ATOMS} atoms besides hydrogen.")
+    if mol.GetNumBonds() - mol.GetNumAtoms() >= MOST_RINGS:
+        raise Refusal(f"The structure has more than {MOST_RINGS} rings.")
+    plain_smiles = not is_molfile(text) and not re.search(r"[*~|]", text)
+    if not as_query and not plain_smiles and _has_query(mol):
+        raise Refusal("The structure has an R group, a wildcard or a repeating unit, so it is not one compound.")
+    if not plain_smiles or ":" in text:
+        for atom in mol.GetAtoms():
+            atom.SetAtomMapNum(0)
+    try:
+        if is_molfile(text):
+            # RDKit reads wedges and double-bond geometry only while it sanitises.
+            Chem.SanitizeMol(mol)
+            mol = Chem.MolFromMolBlock(_with_header(text), removeHs=not keep_hydrogens)
+            for atom in mol.GetAtoms():
+                atom.SetAtomMapNum(0)
+        elif keep_hydrogens or "H" not in text:
+            Chem.SanitizeMol(mol)
+        else:
+            mol = Chem.RemoveHs(mol)
+    except (Chem.MolSanitizeException, RuntimeError) as error:
+        raise Refusal(f"The structure is not valid: {' '.join(str(error).split())}.") from None
+    if not plain_smiles or re.search(r"[@/\\]", text):
+        Chem.AssignStereochemistry(mol, cleanIt=True, force=True)
+    return mol
+
+
+def _unchecked(text: str) -> Chem.Mol:
+    if len(text) > (LONGEST_MOLFILE if is_molfile(text) else LONGEST_SMILES):
+        raise Refusal(f"The structure has more than {MOST_ATOMS} atoms besides hydrogen.")
+    if is_molfile(text):
+        mol, what = (
+            Chem.MolFromMolBlock(_with_header(text), sanitize=False, removeHs=False),
+            "The molfile is not valid.",
+        )
+    elif text.startswith("InChI="):
+        mol, what = Chem.MolFromInchi(text), "The InChI is not valid."
+    else:
+        text = text.strip()
+        what = f"'{text[:60]}' is not a valid SMILES."
+        # RDKit stops at a space or a foreign letter, and would read `CCO Cl` as ethanol.
+        whole = re.fullmatch(r"[!-~]*(\s+\|.*\|)?", text)
+        mol = Chem.MolFromSmiles(text, sanitize=False) if whole else None
+    if mol is None:
+        raise Refusal(what)
+    return mol
+
+
+def _with_header(molfile: str) -> str:
+    """Puts back the blank first lines that forms and spreadsheets trim."""
+    lines = molfile.splitlines()
+    counts = next((index for index, line in enumerate(lines[:6]) if re.search(r"V[23]000\s*$", line)), 3)
+    return "\n".join([""] * (3 - counts) + lines[max(counts - 3, 0) :]) + "\n"
+
+
+def _has_query(mol: Chem.Mol) -> bool:
+    polymer = any(group.GetProp("TYPE") in ("SRU", "COP", "MON") for group in Chem.GetMolSubstanceGroups(mol))
+    return polymer or mol.HasSubstructMatch(_WILDCARD) or any(bond.HasQuery() for bond in mol.GetBonds())
+
+
+def write(mol: Chem.Mol) -> str:
+    """Canonical SMILES, extended only by stereo groups such as `|&1:1|` for a racemate."""
+    if not any(group.GetGroupType() != Chem.StereoGroupType.STEREO_ABSOLUTE for group in mol.GetStereoGroups()):
+        return str(Chem.MolToSmiles(mol))
+    return str(Chem.MolToCXSmiles(mol, Chem.SmilesWriteParams(), Chem.CXSmilesFields.CX_ENHANCEDSTEREO))
+
+
+def has_open_stereo(smiles: str) -> bool:
+    """Whether a centre or a double bond could have a configuration but is drawn without."""
+    elements = Chem.FindPotentialStereo(Chem.MolFromSmiles(smiles))
+    return any(element.specified != Chem.StereoSpecified.Specified for element in elements)
+
+
+def elements(smiles: str) -> set[str]:
+    return {atom.GetSymbol() for atom in Chem.MolFromSmiles(smiles, sanitize=False).GetAtoms()} - {"H"}

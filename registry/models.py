@@ -1,0 +1,145 @@
+from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import GinIndex, GistIndex, HashIndex, OpClass
+from django.db import models
+from django.db.models import Q
+from django.db.models.functions import Lower, Now
+
+from core import audit
+from core.constraints import unique_name
+from registry.cartridge import FingerprintField, MolField
+from registry.chemistry import identifiers
+
+
+@audit.tracked(creation=False, exclude=["inchi_key", "tautomer_key", "rules", "elements"])
+class Compound(models.Model):
+    """One parent structure."""
+
+    name = models.TextField(blank=True)
+    smiles = models.TextField("SMILES")
+    formula = models.TextField()
+    weight = models.FloatField("weight (g/mol)", db_index=True)
+    elements = ArrayField(models.CharField(max_length=3))
+    inchikey = models.CharField("InChIKey", max_length=27, db_collation="C")
+    # The two keys of chemistry.identity. An alias whose structure was wrong has neither.
+    inchi_key = models.UUIDField(unique=True, null=True)
+    tautomer_key = models.UUIDField(unique=True, null=True)
+    rules = models.TextField(help_text="The versions of the identity rules and of RDKit that made the keys.")
+    merged_into = models.ForeignKey("self", models.PROTECT, null=True, related_name="aliases", db_index=False)
+    created_at = models.DateTimeField(db_default=Now())
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["inchikey"], name="compound_inchikey"),
+            models.Index(fields=["merged_into"], name="compound_aliases", condition=Q(merged_into__isnull=False)),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.code} {self.name}".strip()
+
+    @property
+    def code(self) -> str:
+        return identifiers.code(self.id)
+
+
+class Structure(models.Model):
+    """What the cartridge searches: a narrow table, so that these types stay out of forms, history and the API."""
+
+    compound = models.OneToOneField(Compound, models.CASCADE, primary_key=True, related_name="structure")
+    mol = MolField(null=True)
+    fingerprint = FingerprintField()
+
+    class Meta:
+        indexes = [
+            GistIndex(fields=["mol"], name="structure_mol"),
+            GistIndex(fields=["fingerprint"], name="structure_fingerprint"),
+        ]
+
+    def __str__(self) -> str:
+        return f"Structure of {self.compound}"
+
+
+@audit.tracked(creation=False, exclude=["key"])
+class Synonym(models.Model):
+    """Each name of a compound, the one that it is shown by included."""
+
+    compound = models.ForeignKey(Compound, models.CASCADE, related_name="synonyms")
+    name = models.TextField()
+    key = models.TextField()
+
+    class Meta:
+        ordering = ["id"]
+        indexes = [
+            HashIndex(fields=["key"], name="synonym_key"),
+            GinIndex(OpClass(Lower("name"), "gin_trgm_ops"), name="synonym_trigrams"),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def audit_label(self) -> str:
+        return f"name '{self.name}'"
+
+
+@audit.tracked(creation=False)
+class Batch(models.Model):
+    """A bottle of a compound."""
+
+    compound = models.ForeignKey(Compound, models.CASCADE, related_name="batches")
+    label = models.TextField("name as submitted", blank=True)
+    submitted = models.TextField("structure as submitted")
+    smiles = models.TextField("SMILES", help_text="With counter-ions and solvent.")
+    form = models.TextField(blank=True, help_text="What one parent comes with, such as '2 Na, H2O'.")
+    formula_weight = models.FloatField("formula weight (g/mol)")
+    parents_per_formula = models.PositiveSmallIntegerField()
+    cas = models.CharField("CAS number", max_length=20, blank=True)
+    supplier = models.CharField(blank=True)
+    supplier_code = models.CharField("catalogue number", blank=True)
+    lot = models.CharField(blank=True)
+    purity_percent = models.FloatField("purity (%)", null=True, blank=True)
+    extra = models.JSONField("other columns", default=dict, blank=True)
+    created_at = models.DateTimeField(db_default=Now())
+
+    class Meta:
+        verbose_name_plural = "batches"
+        indexes = [
+            HashIndex(fields=["cas"], name="batch_cas", condition=~Q(cas="")),
+            HashIndex(fields=["supplier_code"], name="batch_supplier_code", condition=~Q(supplier_code="")),
+        ]
+        constraints = [
+            models.CheckConstraint(condition=Q(purity_percent__gt=0, purity_percent__lte=100), name="purity_in_percent")
+        ]
+
+    def __str__(self) -> str:
+        details = ", ".join(filter(None, [self.form, self.supplier, self.lot and f"lot {self.lot}"]))
+        return f"{self.compound} ({details})" if details else str(self.compound)
+
+    @property
+    def audit_label(self) -> str:
+        return f"batch {self.id}"
+
+
+class Catalogue(models.Model):
+    """A supplier's list."""
+
+    name = models.CharField(max_length=200)
+    description = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [unique_name("catalogue")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class CatalogueEntry(models.Model):
+    catalogue = models.ForeignKey(Catalogue, models.CASCADE, related_name="entries", db_index=False)
+    compound = models.ForeignKey(Compound, models.CASCADE, related_name="catalogue_entries")
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="catalogue_entries")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["catalogue", "batch"], name="one_entry_per_batch")]
+
+    def __str__(self) -> str:
+        return f"{self.batch} in {self.catalogue}"

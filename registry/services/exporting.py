@@ -1,0 +1,63 @@
+"""Exports compounds, a line for each batch, in a form that imports back unchanged."""
+
+import tempfile
+from collections.abc import Iterator
+from typing import Any
+
+from django.contrib.postgres.expressions import ArraySubquery
+from django.db.models import Func, OuterRef, QuerySet, TextField
+
+from core.parallel import batched
+from core.tables.writing import csv_lines, write_xlsx
+from registry.chemistry import identifiers, submissions
+from registry.chemistry.files import sd_record
+from registry.models import Batch, Compound, Synonym
+
+CONTENT_TYPES = {
+    "csv": "text/csv; charset=utf-8",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "sdf": "chemical/x-mdl-sdfile",
+}
+HEADER = ("compound", "name", "synonyms", "smiles", "cas", "supplier", "supplier_code", "lot", "purity")
+FIELDS = (
+    *("smiles", "cas", "supplier", "supplier_code", "lot", "purity_percent"),
+    *("compound__smiles", "compound__formula", "compound__weight", "compound__inchikey", "form", "formula_weight"),
+)
+
+
+def export(compounds: QuerySet[Compound], file_type: str) -> Iterator[bytes]:
+    batches = Batch.objects.filter(compound__in=compounds)
+    keys = batches.annotate(key=Func("extra", function="jsonb_object_keys", output_field=TextField()))
+    extras = sorted(keys.values_list("key", flat=True).distinct())
+    header = [*HEADER, *submissions.DERIVED, *map(_extra_heading, extras)]
+    rows = _rows(batches, extras)
+    if file_type == "xlsx":
+        with tempfile.TemporaryFile() as file:
+            write_xlsx(file, header, rows)
+            file.seek(0)
+            yield from iter(lambda: file.read(1 << 20), b"")
+    else:
+        pieces = csv_lines(header, rows) if file_type == "csv" else (_sd_record(header, row) for row in rows)
+        yield from ("".join(batch).encode() for batch in batched(pieces, 500))
+
+
+def _sd_record(header: list[str], row: list[Any]) -> str:
+    fields = dict(zip(header, row, strict=True))
+    return sd_record(fields.pop("smiles"), fields["name"], fields)
+
+
+def _extra_heading(key: str) -> str:
+    taken = key in submissions.DERIVED or any(column.split(key) for column in submissions.COLUMNS)
+    return submissions.EXTRA_PREFIX + key if taken or key.startswith(submissions.EXTRA_PREFIX) else key
+
+
+def _rows(batches: QuerySet[Batch], extras: list[str]) -> Iterator[list[Any]]:
+    names = ArraySubquery(Synonym.objects.filter(compound=OuterRef("compound")).values("name"))
+    found = batches.annotate(names=names).order_by("compound", "id")
+    for compound_id, name, all_names, extra, *values in found.values_list(
+        "compound", "compound__name", "names", "extra", *FIELDS
+    ).iterator():
+        synonyms = " | ".join(other for other in all_names if other != name)
+        if ";" in synonyms and "|" not in synonyms:
+            synonyms += " |"  # or the import would split it at the semicolon
+        yield [identifiers.code(compound_id), name, synonyms, *values, *map(extra.get, extras)]

@@ -1,0 +1,213 @@
+"""Registers compounds, one or a million, by the same code."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import connection, transaction
+from django.db.models import OuterRef, Subquery
+
+from core import bulk, locks
+from registry.chemistry import identifiers, identity, structures, submissions, substances
+from registry.chemistry.submissions import Submission
+from registry.chemistry.substances import Parent, Substance
+from registry.models import Batch, Catalogue, CatalogueEntry, Compound, Structure, Synonym
+
+# What makes two submissions the same bottle.
+BATCH_IDENTITY = ("compound_id", "smiles", "cas", "supplier", "supplier_code", "lot", "purity_percent", "extra")
+
+
+@dataclass(slots=True)
+class Registration:
+    compound_id: int
+    is_new: bool
+    batch_id: int = 0
+    remark: str = ""
+
+
+def register(
+    *,
+    structure: str,
+    name: str = "",
+    synonyms: Sequence[str] = (),
+    cas: str = "",
+    supplier: str = "",
+    supplier_code: str = "",
+    lot: str = "",
+    purity_percent: float | None = None,
+) -> Registration:
+    submission = Submission(
+        substances.analyse(structure),
+        submissions.tidy_names([name, *synonyms]),
+        cas and identifiers.cas_number(cas),
+        supplier,
+        supplier_code,
+        lot,
+        submissions.check_purity(purity_percent),
+    )
+    return register_all([submission])[0]
+
+
+@transaction.atomic(savepoint=False)
+def register_all(handed_in: Sequence[Submission], catalogue: Catalogue | None = None) -> list[Registration]:
+    # One registration at a time, since a compound has two keys and no single constraint can arbitrate.
+    locks.hold_until_commit(locks.Lock.REGISTRATION)
+    done = _add_compounds(handed_in)
+    new = {registration.compound_id for registration in done if registration.is_new}
+    old = list({registration.compound_id for registration in done} - new)
+    _add_batches(handed_in, done, old)
+    add_names([(entry.compound_id, one.names) for one, entry in zip(handed_in, done, strict=True)], old)
+    if catalogue:
+        with connection.cursor() as cursor:
+            cursor.execute(
+                f"INSERT INTO {CatalogueEntry._meta.db_table} (catalogue_id, compound_id, batch_id) "
+                "SELECT %s, * FROM unnest(%s::bigint[], %s::bigint[]) ON CONFLICT DO NOTHING",
+                [catalogue.id, [entry.compound_id for entry in done], [entry.batch_id for entry in done]],
+            )
+    return done
+
+
+def find(parents: Sequence[Parent]) -> list[int | None]:
+    """The id of the compound that each parent is, if it is registered."""
+    known = _known_keys(parents)
+    return [known.get(parent.keys.inchi) or known.get(parent.keys.tautomer) for parent in parents]
+
+
+def _known_keys(parents: Sequence[Parent]) -> dict[str, int]:
+    known = {}
+    with connection.cursor() as cursor:
+        for column, keys in (
+            ("tautomer_key", [parent.keys.tautomer for parent in parents]),
+            ("inchi_key", [parent.keys.inchi for parent in parents]),
+        ):
+            # One probe of the index for each key, whatever the statistics say in the middle of an import.
+            cursor.execute(
+                f"SELECT key, (SELECT coalesce(merged_into_id, id) FROM {Compound._meta.db_table} "
+                f"WHERE {column} = key::uuid) FROM unnest(%s::text[]) AS key",
+                [keys],
+            )
+            known |= {key: compound_id for key, compound_id in cursor.fetchall() if compound_id}
+    return known
+
+
+def compound_fields(parent: Parent) -> dict[str, Any]:
+    return {
+        "smiles": parent.smiles,
+        "formula": parent.formula,
+        "weight": parent.weight,
+        "elements": parent.elements,
+        "inchikey": parent.keys.inchikey,
+        "inchi_key": parent.keys.inchi,
+        "tautomer_key": parent.keys.tautomer,
+        "rules": identity.RULES,
+    }
+
+
+def _add_compounds(handed_in: Sequence[Submission]) -> list[Registration]:
+    known = _known_keys([one.substance.parent for one in handed_in])
+    fresh: list[Submission] = []
+    done = []
+    for one in handed_in:
+        keys = one.substance.parent.keys
+        found = known.get(keys.inchi) or known.get(keys.tautomer)
+        if not found:
+            fresh.append(one)
+            known[keys.inchi] = known[keys.tautomer] = -len(fresh)  # stands in for the id
+        done.append(Registration(found or -len(fresh), is_new=not found))
+    if not fresh:
+        return done
+    ids = bulk.reserve_ids(Compound, len(fresh))
+    parents = {compound_id: one.substance.parent for compound_id, one in zip(ids, fresh, strict=True)}
+    columns = ", ".join(["id", "name", *compound_fields(fresh[0].substance.parent)])
+    rows = [
+        (compound_id, "".join(one.names[:1]), *compound_fields(parents[compound_id]).values())
+        for compound_id, one in zip(ids, fresh, strict=True)
+    ]
+    bulk.copy_rows(Compound, columns, rows)
+    unreadable = index_structures(parents)
+    for entry in done:
+        if entry.compound_id < 0:
+            entry.compound_id = ids[-entry.compound_id - 1]
+        if entry.compound_id in unreadable:
+            entry.remark = "The database cannot read this structure, so substructure searches will not find it."
+    return done
+
+
+def index_structures(parents: dict[int, Parent]) -> set[int]:
+    """Makes compounds searchable. Returns those whose SMILES the cartridge's older RDKit does not accept."""
+    # Equal parts add nothing to a search, and comparing them takes factorial time.
+    smiles = [".".join(dict.fromkeys(parent.smiles.partition(" ")[0].split("."))) for parent in parents.values()]
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"WITH added AS (INSERT INTO {Structure._meta.db_table} (compound_id, mol, fingerprint) "
+            "SELECT id, mol_from_smiles(textout(smiles)), bfp_from_binary_text(decode(bits, 'hex')) "
+            "FROM unnest(%s::bigint[], string_to_array(%s, ' '), string_to_array(%s, ' ')) AS given(id, smiles, bits) "
+            "RETURNING compound_id, mol IS NULL AS unreadable) SELECT compound_id FROM added WHERE unreadable",
+            [list(parents), " ".join(smiles), " ".join(parent.fingerprint.hex() for parent in parents.values())],
+        )
+        return {compound_id for (compound_id,) in cursor.fetchall()}
+
+
+def _add_batches(handed_in: Sequence[Submission], done: list[Registration], old: list[int]) -> None:
+    def bottle(*values: Any) -> tuple[Any, ...]:
+        return (*values[:-1], json.dumps(values[-1], sort_keys=True) if values[-1] else "{}")
+
+    stored = Batch.objects.filter(compound__in=old).order_by("-id").values_list("id", *BATCH_IDENTITY)
+    known = {bottle(*values): batch_id for batch_id, *values in stored}
+    bottles = [
+        bottle(entry.compound_id, one.substance.smiles, *(getattr(one, name) for name in BATCH_IDENTITY[2:]))
+        for one, entry in zip(handed_in, done, strict=True)
+    ]
+    fresh: dict[tuple[Any, ...], Submission] = {}
+    for key, one in zip(bottles, handed_in, strict=True):
+        if key not in known:
+            fresh.setdefault(key, one)
+    known |= zip(fresh, bulk.reserve_ids(Batch, len(fresh)), strict=True)
+    bulk.copy_rows(
+        Batch,
+        f"id, {', '.join(BATCH_IDENTITY)}, label, submitted, form, formula_weight, parents_per_formula",
+        [(known[key], *key, "".join(one.names[:1]), *_as_weighed(one.substance)) for key, one in fresh.items()],
+    )
+    numbers = cas_numbers_by_structure((smiles, cas) for _, smiles, cas, *_ in known)
+    remarks = {smiles: cas_remark(smiles, found) for smiles, found in numbers.items()}
+    for key, one, entry in zip(bottles, handed_in, done, strict=True):
+        entry.batch_id = known[key]
+        if one.cas and remarks[one.substance.smiles]:
+            entry.remark = remarks[one.substance.smiles]
+
+
+def _as_weighed(held: Substance) -> tuple[str, str, float, int]:
+    return held.submitted, held.form, held.formula_weight, held.parents_per_formula
+
+
+def cas_numbers_by_structure(batches: Iterable[tuple[str, str]]) -> dict[str, set[str]]:
+    numbers: dict[str, set[str]] = {}
+    for smiles, cas in batches:
+        if cas:
+            numbers.setdefault(smiles, set()).add(cas)
+    return numbers
+
+
+def cas_remark(smiles: str, numbers: set[str]) -> str:
+    if len(numbers) < 2 or not structures.has_open_stereo(smiles):
+        return ""
+    listed = ", ".join(sorted(numbers)[:10])
+    return f"The CAS numbers {listed} share a structure drawn without stereo; they may be different stereoisomers."
+
+
+def add_names(names: Sequence[tuple[int, Sequence[str]]], old: Sequence[int]) -> None:
+    """`old` lists the compounds that may have names already."""
+    if not any(given for _, given in names):
+        return
+    stored = Synonym.objects.filter(compound__in=old).values_list("compound_id", "name")
+    seen = {(compound_id, name.casefold()) for compound_id, name in stored}
+    rows = []
+    for compound_id, given in names:
+        for name in given:
+            if (compound_id, name.casefold()) not in seen:
+                seen.add((compound_id, name.casefold()))
+                rows.append((compound_id, name, identifiers.name_key(name)))
+    bulk.copy_rows(Synonym, "compound_id, name, key", rows)
+    first_name = Synonym.objects.filter(compound=OuterRef("id")).values("name")[:1]
+    Compound.objects.filter(id__in={row[0] for row in rows}, name="").update(name=Subquery(first_name))

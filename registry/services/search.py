@@ -1,0 +1,233 @@
+"""Searches the registry. The admin, REST and the command all come here with a `SearchForm`."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import reduce
+from operator import or_
+from typing import Any
+
+from django import forms
+from django.contrib.postgres.search import TrigramSimilarity, TrigramWordSimilarity
+from django.db import OperationalError, transaction
+from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet
+from django.db.models.expressions import RawSQL
+from django.db.models.functions import Lower
+from psycopg.errors import QueryCanceled
+
+from core.errors import Refusal
+from core.forms import cleaned
+from registry import cartridge
+from registry.chemistry import queries, substances
+from registry.models import Batch, Catalogue, CatalogueEntry, Compound, Structure, Synonym
+from registry.services import lookup
+
+TIME_LIMIT_S = 15
+MOST_NAME_HITS = 5000
+MOST_NEIGHBOURS = 10_000
+SIMILARITY_SAMPLE = 20_000
+FIRST_WINDOW = 500
+COMMON_SHARE = 0.005
+
+MODES = {
+    "any": "Name, id, CAS, InChIKey or SMILES",
+    "substructure": "Substructure",
+    "smarts": "SMARTS",
+    "similar": "Similar",
+    "exact": "Exact structure",
+}
+
+
+class SearchForm(forms.Form):
+    """Higher apps add their filters with `add_filter`."""
+
+    q = forms.CharField(label="Query", required=False, strip=False, max_length=200_000)
+    mode = forms.ChoiceField(choices=MODES.items(), required=False)
+
+
+Condition = Callable[[dict[str, Any]], Q | Exists]
+_CONDITIONS: dict[str, Condition] = {}
+
+
+def add_filter(name: str, field: forms.Field, condition: Condition) -> None:
+    """`condition` gets all of the form's values, and is applied to compounds when this one is filled."""
+    field.required = False
+    SearchForm.base_fields[name] = field
+    _CONDITIONS[name] = condition
+
+
+def _symbols(text: str) -> list[str]:
+    return [symbol.capitalize() for symbol in text.replace(",", " ").split()]
+
+
+for _name, _field, _condition in (
+    ("min_weight", forms.FloatField(label="Weight from"), lambda given: Q(weight__gte=given["min_weight"])),
+    ("max_weight", forms.FloatField(label="Weight to"), lambda given: Q(weight__lte=given["max_weight"])),
+    (
+        "with_elements",
+        forms.CharField(label="With elements", help_text="All of these, such as 'N S'."),
+        lambda given: Q(elements__contains=_symbols(given["with_elements"])),
+    ),
+    (
+        "only_elements",
+        forms.CharField(label="Only elements", help_text="None but these and hydrogen, such as 'C N O'."),
+        lambda given: Q(elements__contained_by=["H", *_symbols(given["only_elements"])]),
+    ),
+    (
+        "catalogue",
+        forms.ModelChoiceField(Catalogue.objects.all(), empty_label="Any"),
+        lambda given: Exists(CatalogueEntry.objects.filter(compound=OuterRef("id"), catalogue=given["catalogue"])),
+    ),
+):
+    add_filter(_name, _field, _condition)
+
+
+@dataclass(frozen=True)
+class Hit:
+    compound: Compound
+    similarity: float | None = None
+
+
+class Search:
+    def __init__(self, given: Any) -> None:
+        values = cleaned(SearchForm(given))
+        self.query: str = values["q"]
+        self.mode: str = (values["mode"] or "any") if self.query.strip() else ""
+        used = dict.fromkeys(make for name, make in _CONDITIONS.items() if values[name] not in (None, ""))
+        self.conditions = [make(values) for make in used]
+        self.compounds = lookup.living().filter(*self.conditions)
+
+    def page(self, offset: int, limit: int, ordering: tuple[str, ...] = ("id",)) -> list[Hit]:
+        """`ordering` applies when there is no query; hits come best first or in the order of registration."""
+        with _time_limit():
+            if not self.mode:
+                return [Hit(compound) for compound in self.compounds.order_by(*ordering)[offset : offset + limit]]
+            scores = list(self._first(offset + limit).items())[offset:]
+            compounds = Compound.objects.in_bulk([compound_id for compound_id, _ in scores])
+            return [Hit(compounds[compound_id], score) for compound_id, score in scores]
+
+    def everything(self) -> QuerySet[Compound]:
+        if not self.mode:
+            return self.compounds
+        with _time_limit():
+            ids = list(self._first(MOST_NEIGHBOURS if self.mode == "similar" else 2**31))
+        return Compound.objects.filter(id__in=RawSQL("SELECT unnest(%s::bigint[])", [ids]))
+
+    def _first(self, count: int) -> dict[int, float | None]:
+        if self.mode == "similar":
+            return dict(self._nearest(min(count, MOST_NEIGHBOURS)))
+        if self.mode in ("substructure", "smarts"):
+            return dict.fromkeys(self._containing(patterns(self.query, self.mode), count))
+        ranked = lookup.by_structure(self.query) if self.mode == "exact" else _named(self.query)
+        allowed = set(self.compounds.filter(id__in=ranked).values_list("id", flat=True))
+        return dict.fromkeys([compound_id for compound_id in ranked if compound_id in allowed][:count])
+
+    def _structures(self) -> QuerySet[Structure]:
+        everything = Structure.objects.all()
+        return everything.filter(compound__in=self.compounds) if self.conditions else everything
+
+    def _containing(self, smarts: list[str], count: int) -> list[int]:
+        """Reads the table in order while hits are frequent, and asks the index for the rest.
+
+        The index finds rare hits fast, but is read to its end before it gives the first.
+        """
+        hits = self._structures().filter(reduce(or_, (Q(mol__matches=pattern) for pattern in smarts)))
+        found: list[int] = []
+        start, width = 0, FIRST_WINDOW
+        cartridge.set_for_transaction({"enable_bitmapscan": "off", "enable_sort": "off"})
+        while True:
+            window = hits.filter(pk__gt=start, pk__lte=start + width).order_by("pk")
+            more = list(window.values_list("pk", flat=True)[: count - len(found)])
+            found += more
+            start += width
+            if len(found) == count or len(more) < COMMON_SHARE * width:
+                break
+            width *= 4
+        cartridge.set_for_transaction({"enable_bitmapscan": "on", "enable_sort": "on"})
+        if len(found) == count:
+            return found
+        # A bitmap scan checks candidates lazily and in the table's order, where ORDER BY would check them all.
+        cartridge.set_for_transaction({"enable_seqscan": "off", "enable_indexscan": "off"})
+        rest = hits.alias(unindexed=F("pk") + 0).filter(unindexed__gt=start)
+        found += rest.values_list("pk", flat=True)[: count - len(found)]
+        cartridge.set_for_transaction({"enable_seqscan": "on", "enable_indexscan": "on"})
+        return found
+
+    def _nearest(self, count: int) -> list[tuple[int, float]]:
+        """Exact, in one pass of the index: a sample's worst good score is a threshold that no true hit misses.
+
+        The index's own nearest-neighbour order misses about half of the true top ten.
+        """
+        bits = substances.analyse(self.query).parent.fingerprint
+        scored = self._structures().annotate(score=cartridge.Tanimoto("fingerprint", bits)).order_by("-score", "pk")
+        best = scored.values_list("pk", "score")
+        if (Structure.objects.aggregate(last=Max("pk"))["last"] or 0) > 2 * SIMILARITY_SAMPLE:
+            sample = list(best.filter(pk__lte=SIMILARITY_SAMPLE)[:count])
+            if len(sample) == count:
+                cartridge.set_for_transaction({"rdkit.tanimoto_threshold": max(sample[-1][1] - 1e-6, 0)})
+                best = best.filter(fingerprint__similar=bits)
+        return list(best[:count])
+
+
+def patterns(query: str, mode: str) -> list[str]:
+    return {"substructure": queries.from_structure, "smarts": queries.from_smarts}.get(mode, lambda _: [])(query)
+
+
+def _named(query: str) -> list[int]:
+    """Exact matches first, then names that contain the text; failing both, names that are spelt nearly like it."""
+    text = query.strip()
+    if (ids := lookup.by_identifier(text)) is not None:
+        return ids
+    ids = lookup.by_name(text)
+    ids += Batch.objects.filter(supplier_code=text).values_list("compound_id", flat=True)[:MOST_NAME_HITS]
+    with suppress(Refusal):
+        if drawn := lookup.by_structure(query):
+            return list(dict.fromkeys(ids + drawn))
+    names = Synonym.objects.alias(lower=Lower("name"))
+    likeness = TrigramWordSimilarity(text, "name") + TrigramSimilarity("name", text)
+    # Low enough for two swapped letters in a word of seven.
+    cartridge.set_for_transaction({"pg_trgm.word_similarity_threshold": 0.35})
+    for condition in (Q(lower__contains=text.lower()), Q(lower__trigram_word_similar=text.lower())):
+        ranked = names.filter(condition).order_by(likeness.desc(), "id")
+        ids += ranked.values_list("compound_id", flat=True)[:MOST_NAME_HITS]
+        if ids:
+            break
+    return list(dict.fromkeys(ids))
+
+
+@contextmanager
+def _time_limit() -> Iterator[None]:
+    try:
+        with transaction.atomic():
+            cartridge.set_for_transaction({"statement_timeout": round(TIME_LIMIT_S * 1000)})
+            yield
+            # Undoes the settings even inside a caller's transaction.
+            transaction.set_rollback(True)
+    except OperationalError as error:
+        if isinstance(error.__cause__, QueryCanceled):
+            raise Refusal(f"The search was stopped after {TIME_LIMIT_S} s: make the query more specific.") from error
+        raise
+
+
+def twins(compound: Compound) -> list[Compound]:
+    """The other compounds with the same atoms and bonds."""
+    return list(lookup.living().filter(inchikey__startswith=compound.inchikey[:14]).exclude(id=compound.id)[:50])
+
+
+def relatives(compound: Compound, neighbours: int = 6) -> list[tuple[Compound, str]]:
+    """Stereoisomers and isotopic forms, then the most similar other compounds, each with how it is related."""
+    related = {twin.id: (twin, "Same skeleton: stereo, isotopes or charge differ") for twin in twins(compound)}
+    for hit in Search({"q": compound.smiles, "mode": "similar"}).page(0, neighbours + len(related) + 1):
+        if hit.compound != compound and (hit.similarity or 0) >= 0.4:
+            related.setdefault(hit.compound.id, (hit.compound, f"Similarity {hit.similarity:.2f}"))
+    return list(related.values())
+
+
+def of_compounds(rows: QuerySet[Any], text: str) -> QuerySet[Any]:
+    """The rows whose `compound` the search box would find."""
+    if not text.strip():
+        return rows
+    try:
+        return rows.filter(compound__in=Search({"q": text}).everything())
+    except Refusal:
+        return rows.none()
