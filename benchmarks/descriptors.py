@@ -10,6 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
+from rdkit import Chem
 from scipy.stats import pearsonr, spearmanr
 
 from benchmarks.figures import Figure, seconds
@@ -42,7 +43,8 @@ def measure() -> Iterator[Figure]:
         rows = list(csv.DictReader(file))
     if not find_spec("mordred"):
         print("Mordred is not installed, so there is no peer: pip install mordredcommunity", file=sys.stderr)
-    bare = [Request(row["smiles"]) for row in rows]
+    # Canonical, as the registry holds them: the order of atoms steers the conformer search.
+    bare = [Request(Chem.CanonSmiles(row["smiles"])) for row in rows]
     optimised, xtb_rate = _run([replace(request, geometries=("xtb",)) for request in bare])
     placed = [replace(request, known=answer.geometries) for request, answer in zip(bare, optimised, strict=True)]
 
