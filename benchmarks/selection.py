@@ -20,7 +20,7 @@ from modelling.selection.vote import Tally, choose
 
 PEER = "scikit-learn RFE"
 COLUMNS, SIZE, FOLDS, SEEDS = 1260, 5, 10, 100
-PEER_SEEDS = 40
+PEER_SEEDS = 60
 MOST_HEAVY_ATOMS = 20
 FAMILIES = ("CalcAUTOCORR2D", "CalcAUTOCORR3D", "CalcMORSE", "CalcRDF", "CalcWHIM", "CalcGETAWAY", "GetUSRCAT")
 
@@ -42,14 +42,9 @@ def _study_size(x: np.ndarray, y: np.ndarray) -> Iterator[Figure]:
     yield _agreement(case, choose(x, y, folds[:1], size=SIZE, seeds=1000)[0], theirs, COLUMNS)
     yield Figure(case, "seconds an ANOVA vote of 1000 runs", seconds(lambda: choose(x, y, folds, method="anova")))
 
-    # A narrow table affords scikit-learn enough seeds to show a smaller difference.
-    x, y = x[folds[0]][:30, :: COLUMNS // 30], y[folds[0]][:30]
-    ours = choose(x, y, [np.arange(len(y))], size=SIZE, seeds=1000)[0]
-    yield _agreement("30 x 30", ours, _peer(x, y, 160)[0], x.shape[1])
-
 
 def _tenfold_size(x: np.ndarray, y: np.ndarray) -> Figure:
-    rows, runs = _folds(x)[0], 8 * cores()
+    rows, runs = _folds(x)[0], 4 * cores()
     ours_s = seconds(lambda: choose(x, y, [rows], size=SIZE, seeds=runs)) / runs
     return Figure(f"750 x {COLUMNS}", "seconds a run", ours_s, PEER, _peer(x[rows], y[rows], cores())[1])
 

@@ -28,7 +28,8 @@ PAIRS_PER_ROW = 2
 
 # Kernels allocate nothing, so they can do without reference counts, which cost more than a small node does.
 OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
-kernel = njit(**OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True})
+UNWRAPPED: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}  # quicker to compile
+kernel = njit(**OPTIONS, **UNWRAPPED)
 
 
 class Table(NamedTuple):
@@ -306,7 +307,7 @@ def _split_by_walking(table: Table, work: Work) -> None:
         tied = if_above(bar, load(work.gains, place * WIDTH), tied, tied + one)
     store(work.lane_values, 0, tied)
     for lane in range(nodes):
-        work.lane_values[lane] = _draw(work, np.int64(work.lane_values[lane]))
+        work.lane_values[lane] = _draw(work, int(work.lane_values[lane]))
     drawn = load(work.lane_values, 0)
     tied = before = spread(0)
     for place in range(len(work.pool)):
@@ -316,7 +317,7 @@ def _split_by_walking(table: Table, work: Work) -> None:
     for lane in range(nodes):
         # NO_SPLIT is below its own bar, so a node that no column parts counts past the end.
         if work.lane_values[lane] < len(work.pool):
-            _split(table, work, work.batch[lane, 0], work.batch[lane, 1], np.int64(work.lane_values[lane]))
+            _split(table, work, work.batch[lane, 0], work.batch[lane, 1], int(work.lane_values[lane]))
 
 
 @kernel
