@@ -20,7 +20,7 @@ from modelling.selection.vote import Tally, choose
 
 PEER = "scikit-learn RFE"
 COLUMNS, SIZE, FOLDS, SEEDS = 1260, 5, 10, 100
-PEER_SEEDS = 60
+PEER_SEEDS = 80
 MOST_HEAVY_ATOMS = 20
 FAMILIES = ("CalcAUTOCORR2D", "CalcAUTOCORR3D", "CalcMORSE", "CalcRDF", "CalcWHIM", "CalcGETAWAY", "GetUSRCAT")
 
@@ -39,7 +39,9 @@ def _study_size(x: np.ndarray, y: np.ndarray) -> Iterator[Figure]:
     ours_s = seconds(lambda: choose(x, y, folds, size=SIZE, seeds=SEEDS))
     theirs, run_s = _peer(x[folds[0]], y[folds[0]], PEER_SEEDS)
     yield Figure(case, "seconds a vote of 1000 runs", ours_s, PEER, run_s * FOLDS * SEEDS)
-    yield _agreement(case, choose(x, y, folds[:1], size=SIZE, seeds=1000)[0], theirs, COLUMNS)
+    ours = choose(x, y, folds[:1], size=SIZE, seeds=1000)[0]
+    yield _agreement(case, ours, theirs)
+    yield Figure(case, "p-value of that difference in frequencies", _p_value(ours, theirs))
     yield Figure(case, "seconds an ANOVA vote of 1000 runs", seconds(lambda: choose(x, y, folds, method="anova")))
 
 
@@ -60,18 +62,29 @@ def _largest_size(x: np.ndarray) -> Figure:
     return Figure(f"5000 x {COLUMNS}", "seconds a run", ours_s)
 
 
-def _agreement(case: str, ours: np.ndarray, theirs: np.ndarray, columns: int) -> Figure:
-    """Σ |difference in frequency| between two sets of seeds of one size, averaged over many ways to draw the sets."""
+def _agreement(case: str, ours: np.ndarray, theirs: np.ndarray) -> Figure:
+    """The distance between two sets of seeds of one size, averaged over many ways to draw the sets."""
     random, half = np.random.default_rng(0), len(theirs) // 2
     distances = []
     for _ in range(500):
         shuffled = random.permutation(theirs)
         sets = random.permutation(ours)[:half], shuffled[:half], shuffled[half:]
-        frequencies = [Tally.of(runs, columns).frequencies for runs in sets]
-        distances.append([np.abs(a - b).sum() for a, b in combinations(frequencies, 2)])
+        distances.append([_distance(a, b) for a, b in combinations(sets, 2)])
     to_first, to_second, between = np.mean(distances, axis=0)
     metric = f"distance from the peer's frequencies at {half} seeds"
     return Figure(case, metric, (to_first + to_second) / 2, "scikit-learn with other seeds", between)
+
+
+def _p_value(ours: np.ndarray, theirs: np.ndarray) -> float:
+    """How often the two sides' runs lie as far apart when they are dealt to the sides at random."""
+    random, runs = np.random.default_rng(0), np.concatenate([theirs, ours])
+    dealt = [_distance(*np.split(random.permutation(runs), [len(theirs)])) for _ in range(1000)]
+    return float(np.mean(np.array(dealt) >= _distance(theirs, ours)))
+
+
+def _distance(first: np.ndarray, second: np.ndarray) -> float:
+    """Σ |difference in frequency| over the columns."""
+    return float(np.abs(Tally.of(first, COLUMNS).frequencies - Tally.of(second, COLUMNS).frequencies).sum())
 
 
 def _peer(x: np.ndarray, y: np.ndarray, seeds: int) -> tuple[np.ndarray, float]:
