@@ -50,7 +50,7 @@ def add_form(parser: ArgumentParser, form: type[forms.Form], without: Sequence[s
             continue
         hints = [str(field.help_text or field.label or "")]
         if type(field) is forms.ChoiceField:
-            hints.append(f"One of: {', '.join(key for key, _ in field.choices if key)}.")  # type: ignore[union-attr]
+            hints.append(f"One of: {', '.join(key for key, _ in field.widget.choices if key)}.")
         if field.initial is not None:
             hints.append(f"Default: {field.initial}.")
         parser.add_argument(

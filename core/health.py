@@ -8,6 +8,7 @@ from django.db import DatabaseError
 from django.http import HttpRequest, JsonResponse
 from django.utils import timezone
 
+from core import bulk
 from core.models import Pulse
 
 PULSE_S = 5
@@ -19,7 +20,7 @@ def pulse(service: str) -> bool:
     if time.monotonic() - _last_pulse.get(service, -PULSE_S) < PULSE_S:
         return False
     _last_pulse[service] = time.monotonic()
-    Pulse.objects.update_or_create(service=service, defaults={"seen_at": timezone.now()})
+    bulk.update_rows(Pulse, [Pulse(service, timezone.now())], ["seen_at"])
     return True
 
 

@@ -21,9 +21,9 @@ class CartridgeLookup(models.Lookup):
     prepare_rhs = False
     template: str
 
-    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any, ...]]:
         column, parameters = self.process_lhs(compiler, connection)
-        return self.template.format(column), [*parameters, self.rhs]
+        return self.template.format(column), (*parameters, self.rhs)
 
 
 @MolField.register_lookup

@@ -80,6 +80,7 @@ class Admin(ModelAdmin):
     list_per_page = 50
     list_disable_select_all = True
     actions: Any = None
+    actions_detail: Sequence[str] = ()
     warn_unsaved_form = True
     # Unfold's own checks query the database, and so stop `migrate` on an empty one.
     checks_class = ModelAdminChecks
@@ -148,12 +149,12 @@ class Admin(ModelAdmin):
 
     def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         form: Any = super().get_form(request, *args, **kwargs)
-        if not (reason := request.META.get("eudio.refusal")):
+        if not (reasons := request.META.get("eudio.refusal", "").splitlines()):
             return form
 
         class Refused(form):
             def clean(self) -> None:
-                raise forms.ValidationError(reason.splitlines())
+                raise forms.ValidationError(reasons)
 
         return Refused
 

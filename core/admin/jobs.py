@@ -21,7 +21,7 @@ def progress_bar(job: Job) -> SafeString:
 
 
 def status(job: Job, *, follow: bool = True) -> SafeString:
-    """The job's state, which keeps itself up to date. At the end the page reloads, or with `follow` goes to the result."""
+    """Keeps itself up to date. At the job's end the page reloads, or with `follow` goes to the result."""
     step = f"{job.progress:.0%} {job.message}" if job.state == Job.State.RUNNING else job.message
     text = panels.facts({"State": job.get_state_display(), "Outcome" if job.finished else "Step": step})
     if job.finished:

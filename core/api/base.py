@@ -64,7 +64,8 @@ class ServiceSerializer(serializers.ModelSerializer):
     save_with: Callable[[Any], None] = staticmethod(lambda row: row.save())
 
     def create(self, validated_data: dict[str, Any]) -> Any:
-        return self.update(self.Meta.model(), validated_data)
+        model: Any = self.Meta.model
+        return self.update(model(), validated_data)
 
     @transaction.atomic
     def update(self, instance: Any, validated_data: dict[str, Any]) -> Any:

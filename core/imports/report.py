@@ -43,7 +43,7 @@ class Report:
                 line = (number, status, "", unguard(message)) if rejected else (number, Status.SKIPPED, "", "")
                 self._outcomes.write(csv_line(line).encode())
         bad = self.counts[Status.REJECTED]
-        self.counts = +Counter({Status.REJECTED: bad, Status.SKIPPED: self.counts.total() - bad})
+        self.counts = +Counter[str]({Status.REJECTED: bad, Status.SKIPPED: self.counts.total() - bad})
 
     def store(self, upload: Import) -> None:
         stem = Path(upload.file.name).stem

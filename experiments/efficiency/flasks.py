@@ -50,7 +50,7 @@ def evaluate(flasks: Sequence[Flask], conditions: Conditions) -> tuple[list[Eval
     references = Sample.of(volumes) if any(volumes) else None
 
     for replicates in counted.values():
-        verdicts = checks.outliers([volume for volume, _ in replicates], references and references.mean)
+        verdicts = checks.outliers([volume for volume, _ in replicates], references.mean if references else None)
         for (_, evaluation), outlying in zip(replicates, verdicts, strict=True):
             evaluation.flags += ["It lies far from its replicates."] * outlying
     recorded = {_recorded(flask) for flask in flasks if flask.solution is None and not flask.excluded}

@@ -66,7 +66,7 @@ def save_assay(assay: Assay) -> None:
     if not assay.protocol_id:
         assay.protocol = _default_protocol()
     old = Assay.objects.filter(id=assay.id).first()
-    _save_and_evaluate(assay, [assay] if old else [], old and old.protocol, assay.protocol)
+    _save_and_evaluate(assay, [assay] if old else [], old.protocol if old else None, assay.protocol)
 
 
 @transaction.atomic

@@ -11,7 +11,7 @@ from registry.services import search
 LOOKUPS = {"assay": "assay", "min_ie": "value__gte", "max_ie": "value__lte"}
 
 
-def _has_result(given: dict[str, Any]) -> Exists:
+def _has_result(given: dict[str, Any]) -> Any:
     """One condition for all four filters, since they describe one and the same result."""
     wanted = {lookup: given[name] for name, lookup in LOOKUPS.items() if given[name] is not None}
     found = Exists(Result.objects.filter(compound=OuterRef("id"), **wanted))

@@ -66,7 +66,7 @@ class ResultImporter(imports.Importer[dict[str, Any]]):
         if not self.options["assay"] and not {"assay", "metal", "alloy"} & set(layout.matches):
             raise Refusal("Name the assay, or give the file a column 'assay' or 'alloy'.")
 
-    def parse(self, row: Row) -> dict[str, Any]:  # type: ignore[override]
+    def parse(self, row: Row) -> dict[str, Any]:
         value, n = row.quantity("ie"), row.quantity("n")
         if value is None:
             raise Refusal("The row has no efficiency.")

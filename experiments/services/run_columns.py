@@ -85,9 +85,9 @@ def time(row: Row) -> float | Clock | None:
     text = row.given("time")
     if ":" not in text and not re.search(r"\d[-/.]\d+[-/.]\d", text):
         hours = row.quantity("time")
-        if hours and hours > LONGEST_WITHOUT_UNIT_H and plain(row.layout.matches["time"].heading) in TIME.spellings:
-            if not text[-1].isalpha():
-                raise Refusal(f"Is {text} in h, min or s? Put the unit in the heading, as in 'time (min)'.")
+        suspect = hours and hours > LONGEST_WITHOUT_UNIT_H and not text[-1].isalpha()
+        if suspect and plain(row.layout.matches["time"].heading) in TIME.spellings:
+            raise Refusal(f"Is {text} in h, min or s? Put the unit in the heading, as in 'time (min)'.")
         return hours
     if found := _CLOCK.fullmatch(text):
         hour = int(found[1]) % 12 + 12 * (found[4].lower() == "pm") if found[4] else int(found[1])

@@ -65,7 +65,7 @@ class RunImporter(imports.Importer[list[Entry]]):
                 "or else time and a column for each flask."
             )
 
-    def parse(self, row: Row) -> list[Entry]:  # type: ignore[override]
+    def parse(self, row: Row) -> list[Entry]:
         return self._parse_wide(row) if self.flask_columns else self._parse_long(row)
 
     def _parse_long(self, row: Row) -> list[Entry]:

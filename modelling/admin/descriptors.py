@@ -56,7 +56,9 @@ def supply_geometry(self: Admin, request: HttpRequest, compound: Compound, *, fi
 
 def _geometry_panel(request: HttpRequest, compound: Compound) -> Panel | None:
     geometry = SuppliedGeometry.objects.filter(compound=compound, smiles=compound.smiles).first()
-    return geometry and Panel("Geometry", panels.facts({"Supplied": panels.link(geometry, geometry.file_name)}))
+    if geometry is None:
+        return None
+    return Panel("Geometry", panels.facts({"Supplied": panels.link(geometry, geometry.file_name)}))
 
 
 _page = admin.site.get_model_admin(Compound)

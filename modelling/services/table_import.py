@@ -54,7 +54,7 @@ class DescriptorImporter(imports.Importer[np.ndarray]):
         if self.options["table"].lower() in (*POOLS, *FAMILIES):
             raise Refusal(f"'{self.options['table']}' names descriptors that Eudio computes: choose another name.")
 
-    def parse(self, row: Row) -> np.ndarray:  # type: ignore[override]
+    def parse(self, row: Row) -> np.ndarray:
         def value(heading: str) -> float:
             missing = row.cells.get(heading, "").lower() in values.MISSING
             number = np.nan if missing else row.read_quantity(Match(_VALUE, heading))

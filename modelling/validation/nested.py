@@ -32,8 +32,8 @@ def held_out(
     """`columns` holds each fold's features, which must have been selected on its training rows alone."""
     predicted, mean_only = np.full((2, len(y)), np.nan)
     for done, ((training, test), chosen) in enumerate(zip(folds, columns, strict=True), 1):
-        learner = make_learner().fit(x[np.ix_(training, chosen)], y[training], groups[training])
-        predicted[test] = np.minimum(learner.predict(x[np.ix_(test, chosen)]), HIGHEST_IE)
+        learner = make_learner().fit(x[:, chosen][training], y[training], groups[training])
+        predicted[test] = np.minimum(learner.predict(x[:, chosen][test]), HIGHEST_IE)
         mean_only[test] = y[training].mean()
         progress(done / len(folds))
     rows = np.flatnonzero(~np.isnan(mean_only))

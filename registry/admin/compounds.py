@@ -80,11 +80,11 @@ class CompoundAdmin(Admin):
         view = self.admin_site.admin_view
         return [
             path("picture.svg", view(picture_view, cacheable=True), name="registry_picture"),
-            path("export.<slug:file_type>", view(self.export), name="registry_export"),
+            path("export.<slug:file_type>", view(self.export_view), name="registry_export"),
             *super().get_urls(),
         ]
 
-    def export(self, request: HttpRequest, file_type: str) -> HttpResponseBase:
+    def export_view(self, request: HttpRequest, file_type: str) -> HttpResponseBase:
         if not self.has_view_permission(request):
             raise PermissionDenied
         if file_type not in exporting.CONTENT_TYPES:

@@ -22,8 +22,8 @@ class CompoundField(forms.CharField):
     """Names a compound in text, since a list of a million is no choice."""
 
     def __init__(self, **options: Any) -> None:
-        hint = "Its id, name, CAS number or SMILES."
-        super().__init__(widget=UnfoldAdminTextInputWidget, **({"help_text": hint} | options))
+        options.setdefault("help_text", "Its id, name, CAS number or SMILES.")
+        super().__init__(widget=UnfoldAdminTextInputWidget, **options)
 
     def prepare_value(self, value: Any) -> Any:
         return identifiers.code(value) if isinstance(value, int) else value

@@ -75,7 +75,7 @@ def find(parents: Sequence[Parent]) -> list[int | None]:
 
 
 def _known_keys(parents: Sequence[Parent]) -> dict[str, int]:
-    known = {}
+    known: dict[str, int] = {}
     with connection.cursor() as cursor:
         for column, keys in (
             ("tautomer_key", [parent.keys.tautomer for parent in parents]),

@@ -10,7 +10,7 @@ from typing import Any
 from django import forms
 from django.contrib.postgres.search import TrigramSimilarity, TrigramWordSimilarity
 from django.db import OperationalError, transaction
-from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, Max, Min, OuterRef, Q, QuerySet
 from django.db.models.expressions import RawSQL
 from django.db.models.functions import Lower
 from psycopg.errors import QueryCanceled
@@ -161,8 +161,9 @@ class Search:
         bits = substances.analyse(self.query).parent.fingerprint
         scored = self._structures().annotate(score=cartridge.Tanimoto("fingerprint", bits)).order_by("-score", "pk")
         best = scored.values_list("pk", "score")
-        if (Structure.objects.aggregate(last=Max("pk"))["last"] or 0) > 2 * SIMILARITY_SAMPLE:
-            sample = list(best.filter(pk__lte=SIMILARITY_SAMPLE)[:count])
+        ids = Structure.objects.aggregate(first=Min("pk", default=0), last=Max("pk", default=0))
+        if ids["last"] - ids["first"] > 2 * SIMILARITY_SAMPLE:
+            sample = list(best.filter(pk__lt=ids["first"] + SIMILARITY_SAMPLE)[:count])
             if len(sample) == count:
                 cartridge.set_for_transaction({"rdkit.tanimoto_threshold": max(sample[-1][1] - 1e-6, 0)})
                 best = best.filter(fingerprint__similar=bits)

@@ -20,7 +20,7 @@ class Command(Base):
         parser.add_argument("--retry", action="store_true", help="try again the compounds that failed before")
 
     def handle(self, *, assay: str | None, catalogue: str | None, pool: str, retry: bool, **options: Any) -> None:
-        listed = named(Assay, assay).results if assay else named(Catalogue, catalogue or "").entries
+        listed: Any = named(Assay, assay).results if assay else named(Catalogue, catalogue or "").entries
         compounds = list(Compound.objects.filter(id__in=listed.values("compound")).order_by("id"))
         structures, names = [compound.smiles for compound in compounds], features.names_in(pool)
         if retry:

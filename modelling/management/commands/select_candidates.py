@@ -19,7 +19,7 @@ class Command(Base):
         parser.add_argument("--save", action="store_true", help="make it a blind test, with its predictions sealed")
 
     def handle(self, *, assay: str, save: bool, **options: Any) -> None:
-        given = form_values(CandidatesForm, options) | {"assay": named(Assay, assay)}
+        given: dict[str, Any] = form_values(CandidatesForm, options) | {"assay": named(Assay, assay)}
         if given["seed"] is None:
             given["seed"] = candidates.new_seed()
             self.note(f"--seed {given['seed']} repeats this selection.")

@@ -20,7 +20,7 @@ class Command(Base):
         add_form(parser, TrainingForm)
 
     def handle(self, *, assay: str, feature_set: int | None, **options: Any) -> None:
-        given = form_values(TrainingForm, options) | {"assay": named(Assay, assay)}
+        given: dict[str, Any] = form_values(TrainingForm, options) | {"assay": named(Assay, assay)}
         if feature_set:
             given["feature_set"] = FeatureSet.objects.filter(assay=given["assay"], version=feature_set).first()
             if given["feature_set"] is None:

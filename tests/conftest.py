@@ -1,0 +1,83 @@
+import csv
+import io
+from pathlib import Path
+
+import pytest
+from django.conf import settings
+from django.core.management import call_command
+from hypothesis import HealthCheck
+from hypothesis import settings as hypothesis_settings
+from rest_framework.test import APIClient
+
+from core import tokens
+from eudio import postgres
+from experiments.services import study
+from registry.models import Compound
+from registry.services import registration
+
+hypothesis_settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
+)
+hypothesis_settings.load_profile("seeded")
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings():
+    with postgres.running(settings.HOME):
+        yield
+
+
+@pytest.fixture
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("needs the public data in ../shared")
+    return SHARED
+
+
+@pytest.fixture
+def manage(transactional_db):
+    """Runs a command and gives its CSV as dictionaries. A job's heartbeat needs real commits."""
+
+    def run(*arguments, fails=False):
+        output = io.StringIO()
+        if fails:
+            with pytest.raises(SystemExit):
+                call_command(*map(str, arguments), stdout=output, stderr=io.StringIO())
+        else:
+            call_command(*map(str, arguments), stdout=output, stderr=io.StringIO())
+        return list(csv.DictReader(io.StringIO(output.getvalue())))
+
+    return run
+
+
+@pytest.fixture
+def file(tmp_path):
+    def write(content, name="input.csv"):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write
+
+
+@pytest.fixture
+def api(admin_user):
+    client = APIClient()
+    client.credentials(HTTP_AUTHORIZATION=f"Token {tokens.issue(user=admin_user)}")
+    client.default_format = "json"
+    return client
+
+
+@pytest.fixture
+def ze41(db):
+    return study.load_study("ze41")
+
+
+@pytest.fixture
+def register(db):
+    def one(structure, name="", **details):
+        return Compound.objects.get(id=registration.register(structure=structure, name=name, **details).compound_id)
+
+    return one

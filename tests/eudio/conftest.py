@@ -1,0 +1,39 @@
+import shutil
+from importlib import resources
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.lab import Lab
+
+
+@pytest.fixture
+def lab():
+    with Lab() as made:
+        yield made
+
+
+@pytest.fixture
+def small_catalogue(file):
+    lines = (resources.files("rdkit") / "Data/NCI/first_5K.smi").read_text().splitlines()
+    return file("\n".join(line.split()[0] for line in lines[:120]), "shelf.smi")
+
+
+@pytest.fixture
+def page():
+    """A page in Chromium. A script error or a failing request to the site fails the test."""
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("needs chromium on the PATH")
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        page = browser.new_page(viewport={"width": 1440, "height": 1000})
+        faults = []
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("response", lambda response: response.status >= 400 and faults.append(response.url))
+        page.on(
+            "request", lambda request: request.url.startswith(("http://127.", "data:")) or faults.append(request.url)
+        )
+        yield page
+        browser.close()
+    assert not faults

@@ -1,0 +1,145 @@
+"""The loop as a person walks it in Chromium. The measured volumes are simulated."""
+
+import os
+import re
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+JOB_MS = 300_000
+
+
+def look(page, name):
+    """Saves a screenshot, if EUDIO_SCREENSHOTS names a folder."""
+    if folder := os.environ.get("EUDIO_SCREENSHOTS"):
+        page.wait_for_timeout(1500)
+        page.screenshot(path=Path(folder) / f"{name}.png", full_page=True)
+
+
+def visit(page, section, row=None):
+    page.locator("#nav-sidebar, nav").get_by_role("link", name=re.compile(rf"\b{section}$")).first.click()
+    if row:
+        page.locator("#result_list").get_by_role("link", name=row).first.click()
+
+
+def operate(page, title, **fields):
+    page.get_by_role("link", name=title).first.click()
+    for label, text in fields.items():
+        page.get_by_label(label).fill(text)
+    page.get_by_role("button", name=title).click()
+
+
+def panel(page, title):
+    return page.locator("section.eu-panel", has=page.get_by_role("heading", name=title, exact=True))
+
+
+def enter_experiment(page, lab, name, rows):
+    page.goto(f"{lab.url}/admin/experiments/experiment/add/")
+    page.locator("#id_assay").select_option(label="ZE41")
+    page.locator("#id_name").fill(name)
+    page.get_by_label("Flask, row 1", exact=True).evaluate(
+        """(input, text) => {
+            const clipboardData = new DataTransfer();
+            clipboardData.setData("text/plain", text);
+            input.dispatchEvent(new ClipboardEvent("paste", { clipboardData, cancelable: true }));
+        }""",
+        "".join(f"F{n}\t{compound}\t\t0,5\t{volume}\r\n" for n, (compound, volume) in enumerate(rows, 1)),
+    )
+    save(page)
+
+
+def save(page):
+    page.get_by_role("button", name="Save", exact=True).click()
+
+
+def test_loop_in_chromium(lab, page, small_catalogue):
+    lab.manage("load_study", "ze41")
+    lab.start("--empty")
+    page.goto(lab.url)
+    page.get_by_label("Username").fill("admin")
+    page.get_by_label("Password").fill(lab.password)
+    page.get_by_role("button", name="Log in").click()
+
+    # 1. Draw and register a compound, import a catalogue, and search.
+    page.goto(f"{lab.url}/admin/registry/compound/add/")
+    page.get_by_label("Structure").fill("OC(=O)CC(O)=O")
+    page.get_by_role("button", name="Draw").click()
+    expect(page.locator("dialog canvas").last).to_be_visible()
+    look(page, "editor")
+    page.get_by_role("button", name="Use this structure").click()
+    expect(page.locator("dialog")).to_have_count(0)
+    page.get_by_label("Name", exact=True).fill("Malonic acid <b>")
+    page.get_by_role("button", name="Register").click()
+    expect(panel(page, "Identity")).to_contain_text("C3H4O4")
+    expect(panel(page, "Close relatives")).to_contain_text("Itaconic acid")
+
+    visit(page, "Compounds")
+    page.get_by_role("link", name="Import compounds").first.click()
+    page.locator("input[type=file]").set_input_files(small_catalogue)
+    page.get_by_label("Catalogue").fill("Shelf")
+    page.get_by_role("button", name="Import compounds").click()
+    look(page, "preview")
+    page.get_by_role("button", name="Load").click()
+    expect(panel(page, "Import")).to_contain_text(re.compile(r"Rows: .*\d+ new"), timeout=JOB_MS)
+
+    visit(page, "Compounds")
+    page.locator("#id_q").fill("OC(=O)c1ccccc1O")
+    page.locator("#id_mode").select_option("substructure")
+    page.get_by_role("button", name="Search").click()
+    expect(page.locator("#result_list")).to_contain_text("5-Aminosalicylic acid")
+    expect(page.locator("#result_list")).not_to_contain_text("Glycine")
+    page.wait_for_function("document.querySelector('#result_list img').naturalWidth > 0")
+    look(page, "search")
+
+    # 2. Paste an experiment with a slip in it, correct it, and sign it off.
+    rows = [("reference", 98), ("reference", 102), ("EU-000076", 60), ("EU-000076", 26), ("Malonik", 64)]
+    enter_experiment(page, lab, "Simulated 1", rows)
+    expect(page.get_by_text("Row 5: No compound is known as 'Malonik'")).to_be_visible()
+    look(page, "grid-error")
+    page.get_by_label("Compound, row 5").fill("EU-000076")
+    save(page)
+    expect(panel(page, "Results")).to_contain_text("flask F4: It lies far from its replicates.")
+    expect(panel(page, "Curves").locator("svg").first).to_be_visible()
+    expect(panel(page, "Curves")).to_contain_text("Malonic acid <b>")
+    look(page, "experiment")
+    page.get_by_label("H₂ (mL), row 4").fill("62")
+    save(page)
+    expect(panel(page, "Results").locator("tbody tr")).to_contain_text(re.compile(r"38\.0\s*2\.0"))
+    operate(page, "Sign off")
+    expect(panel(page, "Results")).to_contain_text("Signed off by admin")
+    expect(page.locator("#grid")).to_have_count(0)
+    page.get_by_role("link", name="History").click()
+    expect(page.locator("tr", has_text="volumes (mL)")).to_contain_text(re.compile(r"admin.*F4.*26.*62", re.DOTALL))
+
+    # 3. Freeze, select and train.
+    visit(page, "Assays", "ZE41")
+    operate(page, "Freeze a dataset")
+    expect(panel(page, "Dataset")).to_contain_text("76")
+    operate(page, "Select features", Pool="2d", Seeds="2")
+    expect(panel(page, "Feature set")).to_contain_text("of 20 runs", timeout=JOB_MS)
+    look(page, "feature-set")
+    operate(page, "Train a model")
+    look(page, "job")
+    expect(panel(page, "Record")).to_contain_text("first model", timeout=JOB_MS)
+    look(page, "model")
+
+    # 4. ExChem.
+    visit(page, "Assays", "ZE41")
+    look(page, "assay")
+    operate(page, "Select candidates", Count="4")
+    expect(panel(page, "Candidates").locator("tbody tr")).to_have_count(4, timeout=JOB_MS)
+    codes = [text[:9] for text in panel(page, "Candidates").locator("td:nth-child(2)").all_inner_texts()]
+
+    # 5. Measure, see the score, and retrain.
+    enter_experiment(page, lab, "Simulated 2", [("reference", 100), *zip(codes, (40, 80, 150, 210), strict=True)])
+    operate(page, "Sign off")
+    visit(page, "Blind tests", "ZE41 blind test 1")
+    expect(panel(page, "Blind test")).to_contain_text("Scored: 4 of 4")
+    expect(panel(page, "Score")).to_contain_text("RMSE")
+    look(page, "blind-test")
+    visit(page, "Assays", "ZE41")
+    operate(page, "Train a model")
+    expect(panel(page, "Record")).to_contain_text("ZE41 dataset v2", timeout=JOB_MS)
+    visit(page, "Home")
+    expect(panel(page, "Blind tests and open experiments")).to_contain_text("RMSE")
+    look(page, "home")
