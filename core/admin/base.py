@@ -69,7 +69,7 @@ class UncountedList(ChangeList):
         self.rows_shown = (skipped + 1, skipped + self.result_count)
         self.previous_page = self.page_num > 1 and self.get_query_string({"p": self.page_num - 1})
         self.next_page = len(found) > size and self.get_query_string({"p": self.page_num + 1})
-        self.full_result_count = self.paginator = None
+        self.full_result_count, self.paginator = self.result_count, None
         self.show_full_result_count = self.can_show_all = self.multi_page = False
         self.show_admin_actions = True
 

@@ -52,7 +52,7 @@ def curves(runs: Sequence[Run], duration_h: float) -> SafeString:
 
 
 def _error_bars(results: Sequence[Result]) -> dict[str, Any]:
-    return {"array": [result.standard_error for result in results], "color": NEUTRAL, "thickness": 1}
+    return {"array": [result.standard_error for result in results], "color": "#4b5563", "thickness": 1.5, "width": 0}
 
 
 def ranking(results: Sequence[Result]) -> SafeString:
@@ -108,4 +108,6 @@ def control_chart(levels: Sequence[ReferenceLevel]) -> SafeString:
     }
     lower = limit | {"y": [level.lower_limit for level in levels]}
     upper = limit | {"y": [level.upper_limit for level in levels]}
-    return figure([lower, upper, means], x="", y="References (mL/g)", height=300, xaxis={"tickformat": "%Y-%m-%d"})
+    few_days = (levels[-1].experiment.date - levels[0].experiment.date).days < 10
+    axis = {"tickformat": "%Y-%m-%d", "tickvals": days if few_days else None}
+    return figure([lower, upper, means], x="", y="References (mL/g)", height=300, xaxis=axis)

@@ -52,7 +52,9 @@ def predict(model: TrainedModel, parents: Sequence[str], progress: Progress = SI
     values[defined.all(axis=1)] = np.minimum(learner.predict(table.values[defined.all(axis=1)]), HIGHEST_IE)
     margin = MARGIN * (highest - lowest)
     outside = (table.values < lowest - margin) | (table.values > highest + margin)
-    trained_on = set().union(*map(structures.elements, model.dataset.rows.values_list("structure", flat=True)))
+    trained_structures, measured = zip(*model.dataset.rows.values_list("structure", "value"), strict=True)
+    trained_on = set().union(*map(structures.elements, trained_structures))
+    extreme = (values < min(measured)) | (values > max(measured))
     now = features.method_versions(names)
     changed = [family for family, version in now.items() if model.feature_set.methods[family] != version]
     caveat = [f"The method for {', '.join(changed)} has changed since training: retrain."] if changed else []
@@ -67,6 +69,8 @@ def predict(model: TrainedModel, parents: Sequence[str], progress: Progress = SI
         doubts = [f"Outside the training range: {listed(outside[row])}."] if outside[row].any() else []
         if unseen := structures.elements(smiles) - trained_on:
             doubts.append(f"No training compound contains {', '.join(sorted(unseen))}.")
+        if extreme[row]:
+            doubts.append("The prediction lies beyond every training result.")
         value = float(values[row])
         high = min(value + half_width, HIGHEST_IE)
         return Prediction(smiles, value, value - half_width, high, not doubts, " ".join(doubts + caveat))
