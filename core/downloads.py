@@ -4,14 +4,23 @@ from typing import Any
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
-from core.parallel import batched
-from core.tables.writing import csv_lines
+from core.tables.writing import table_bytes
+
+CONTENT_TYPES = {
+    "csv": "text/csv; charset=utf-8",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "sdf": "chemical/x-mdl-sdfile",
+}
 
 
-def attachment(name: str, content: Iterable[bytes | str], content_type: str) -> StreamingHttpResponse:
+def attachment(name: str, content: Iterable[bytes], content_type: str) -> StreamingHttpResponse:
     headers = {"Content-Disposition": content_disposition_header(True, " ".join(name.split()))}
     return StreamingHttpResponse(content, content_type=content_type, headers=headers)
 
 
+def typed_download(name: str, file_type: str, content: Iterable[bytes]) -> StreamingHttpResponse:
+    return attachment(f"{name}.{file_type}", content, CONTENT_TYPES[file_type])
+
+
 def csv_download(name: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> StreamingHttpResponse:
-    return attachment(f"{name}.csv", map("".join, batched(csv_lines(header, rows), 1000)), "text/csv; charset=utf-8")
+    return typed_download(name, "csv", table_bytes("csv", header, rows))

@@ -57,10 +57,10 @@ class Server:
     def start(self) -> None:
         """Does nothing if the server is up, be it another process's or the orphan of a killed one."""
         with locked(self.home.path / "database-start.lock"):
+            self.make_socket_folder()
             if self._answers():
                 return
             self._check_reach()
-            self.make_socket_folder()
             if not self.home.database.exists():
                 self._initialise()
             deadline = time.monotonic() + PATIENCE_S

@@ -1,6 +1,7 @@
 """Installs PostgreSQL, the RDKit cartridge and Valkey from conda-forge into the home."""
 
 import asyncio
+import os
 import platform
 import shutil
 import sys
@@ -37,7 +38,10 @@ def _install(folder: Path) -> None:
 
     print("Installing PostgreSQL, the RDKit cartridge and Valkey (78 MB, once).", file=sys.stderr)
     shutil.rmtree(folder, ignore_errors=True)
+    umask = os.umask(0o022)  # under root, another account runs these programs
     try:
         asyncio.run(fetch())
     except Exception as error:  # rattler's errors share no narrower base class
         raise Refusal(f"Could not install PostgreSQL and Valkey from conda-forge: {error}") from error
+    finally:
+        os.umask(umask)

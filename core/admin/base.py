@@ -22,7 +22,7 @@ from unfold.views import ChangeList
 from core import audit
 from core.admin import panels
 from core.admin.panels import Panel
-from core.downloads import csv_download
+from core.downloads import typed_download
 from core.errors import Refusal
 
 WIDGETS: dict[type[forms.Widget], type[forms.Widget]] = {
@@ -84,8 +84,8 @@ class Admin(ModelAdmin):
     warn_unsaved_form = True
     # Unfold's own checks query the database, and so stop `migrate` on an empty one.
     checks_class = ModelAdminChecks
-    # A header, and the function that gives the lines below it for the list as it is filtered.
-    export: tuple[Sequence[str], Callable[[Any], Iterable[Sequence[Any]]]] | None = None
+    # The file types that `export` writes.
+    export_types: Sequence[str] = ()
 
     def panels(self, request: HttpRequest, row: Any) -> Sequence[Panel]:
         """Shown above a stored row's form."""
@@ -111,17 +111,21 @@ class Admin(ModelAdmin):
         return list(queryset[offset : offset + limit])
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
-        if self.export and "export" in request.GET and self.has_view_permission(request):
-            header, lines = self.export
-            with suppress(IncorrectLookupParameters):
-                rows = self.get_changelist_instance(request).queryset
-                return csv_download(str(self.opts.verbose_name_plural), header, lines(rows))
+        if (file_type := request.GET.get("export", "")) in self.export_types and self.has_view_permission(request):
+            # The list itself, shown below, says what is wrong with the filters.
+            with suppress(IncorrectLookupParameters, Refusal):
+                content = self.export(request, self.get_changelist_instance(request).queryset, file_type)
+                return typed_download(str(self.opts.verbose_name_plural), file_type, content)
         return super().changelist_view(request, extra_context)
 
     def add_operation(self, button: Any) -> None:
         """Lets a higher app put one of its operations on this model's page."""
         setattr(self, button.__name__, MethodType(button, self))
         self.actions_detail = [*self.actions_detail, button.__name__]
+
+    def export(self, request: HttpRequest, queryset: Any, file_type: str) -> Iterable[bytes]:
+        """The whole list, as it is filtered."""
+        raise NotImplementedError
 
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
         return UncountedList

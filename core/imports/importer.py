@@ -45,6 +45,9 @@ class Importer(ABC, Generic[Parsed]):
     parse: Callable[[Row], Parsed]
     on_all_cores: ClassVar[bool] = False
 
+    # Whether it makes use of the headings that match no column.
+    takes_other_columns: bool = True
+
     class Options(forms.Form):
         """The choices that come with a file. The admin, REST and the command all take them from here."""
 

@@ -103,11 +103,14 @@ def _load(progress: Progress, upload: Import) -> jobs.Finish:
                 transaction.set_rollback(True)
                 report.mark_not_loaded()
 
+    unused = [] if importer.takes_other_columns else layout.others(table.headings)
+
     def finish() -> jobs.Outcome:
         report.store(upload)
         counts = ", ".join(f"{count:,} {status}" for status, count in sorted(report.counts.items()))
         if upload.loaded:
-            return jobs.Outcome("\n".join([f"Rows: {counts}.", *remarks]), upload)
+            ignored = [f"Columns that were not used: {', '.join(unused[:20])}."] if unused else []
+            return jobs.Outcome("\n".join([f"Rows: {counts}.", *ignored, *remarks]), upload)
         return jobs.Outcome(f"Nothing was loaded ({counts}). {report.first_error}", upload)
 
     return finish

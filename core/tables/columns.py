@@ -30,6 +30,8 @@ class Column:
     required: bool = False
     # Whether other words may follow the name, as in `IE ZE41`.
     open_ended: bool = False
+    # Whether a heading that only resembles it stops the import.
+    guarded: bool = True
 
     @cached_property
     def spellings(self) -> list[str]:
@@ -92,20 +94,31 @@ def match(columns: Sequence[Column], headings: Sequence[str], chosen: Mapping[st
                 raise Refusal(f"Two columns are headed '{best}': rename one.")
             matches[column.name] = _with_unit(column, best)
     for column in columns:
-        if column.units and column.name not in matches and column.name not in chosen:
-            near = [heading for heading in free() if column.split(heading)]
-            if column.open_ended and len(near) == 1:
-                matches[column.name] = _with_unit(column, near[0])
-            elif column.open_ended and near:
-                raise Refusal(f"Several columns could hold the {column.name} ({', '.join(near)}): choose one.")
-            elif with_unit := [heading for heading in near if _ends_in_unit(heading)]:
-                raise Refusal(f"The unit of '{with_unit[0]}' is not known: use {', '.join(column.units)}.")
+        unfilled = column.units and column.name not in matches and column.name not in chosen
+        if unfilled and (heading := _near_miss(column, free())):
+            matches[column.name] = _with_unit(column, heading)
     return matches
 
 
-def _ends_in_unit(heading: str) -> bool:
-    """Tells `Mass (lb)` and `conc_ppm` from `time of delivery`."""
-    return bool(re.search(r"[(\[/]", heading)) or len(words(heading)[-1]) <= 3
+def _near_miss(column: Column, headings: Sequence[str]) -> str | None:
+    """Refuses a heading that may hold the column, since passing it over would put a default in its place."""
+    telling = {spelling for spelling in column.spellings if len(spelling) > 3}
+    near = [heading for heading in headings if telling & set(words(heading)) or _is_symbol_with_unit(column, heading)]
+    starting = [heading for heading in headings if column.split(heading)]
+    if column.open_ended and len(starting) == 1:
+        return starting[0]
+    if suspects := column.guarded and (starting if column.open_ended else near):
+        units = " or ".join(list(column.units)[:5])
+        raise Refusal(
+            f"It is not clear whether '{suspects[0]}' holds the {column.name} in {units}: "
+            "rename it, or choose the column yourself."
+        )
+    return None
+
+
+def _is_symbol_with_unit(column: Column, heading: str) -> bool:
+    """As `c (ppm)` is."""
+    return bool(re.search(r"[(\[/]", heading)) and plain(re.split(r"[(\[/]", heading)[0]) in column.spellings
 
 
 def _with_unit(column: Column, heading: str) -> Match:

@@ -1,6 +1,6 @@
 """A table's records, seen through the columns that were matched."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from itertools import islice
@@ -26,6 +26,11 @@ class Layout:
         # A workbook's numbers arrive with a point, whatever its text cells use.
         mark = values.decimal_mark(cells) if table.separator else ""
         return cls(matches, mark, values.day_first(cells))
+
+    def others(self, headings: Iterable[str]) -> list[str]:
+        """Those that no column took."""
+        taken = {found.heading for found in self.matches.values()}
+        return [heading for heading in headings if heading not in taken]
 
 
 @dataclass(frozen=True)
@@ -68,8 +73,7 @@ class Row:
 
     def extra(self) -> dict[str, str]:
         """The filled cells that no column took."""
-        taken = {found.heading for found in self.layout.matches.values()}
-        return {heading: cell for heading, cell in self.cells.items() if cell and heading not in taken}
+        return {heading: self.cells[heading] for heading in self.layout.others(self.cells) if self.cells[heading]}
 
 
 def rows(table: Table, layout: Layout) -> Iterator[Row]:

@@ -2,10 +2,11 @@
 
 import csv
 import re
+import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from typing import IO, Any
 
-from core.errors import Refusal
+from core.parallel import batched
 
 XLSX_ROWS = 1_048_575
 # What a spreadsheet would run as a formula, with any guards that it already has. A plain number is harmless.
@@ -44,12 +45,26 @@ def _csv_cell(value: Any) -> Any:
     return value
 
 
-def write_xlsx(file: IO[bytes], header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+def encoded(pieces: Iterable[str]) -> Iterator[bytes]:
+    return ("".join(batch).encode() for batch in batched(pieces, 500))
+
+
+def table_bytes(file_type: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[bytes]:
+    if file_type == "csv":
+        yield from encoded(csv_lines(header, rows))
+        return
+    with tempfile.TemporaryFile() as file:
+        _write_xlsx(file, header, rows)
+        file.seek(0)
+        yield from iter(lambda: file.read(1 << 20), b"")
+
+
+def _write_xlsx(file: IO[bytes], header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     from openpyxl import Workbook
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
 
     workbook = Workbook(write_only=True)
-    sheet = workbook.create_sheet("Eudio")
+    sheet: Any = workbook.create_sheet()
 
     def cell(value: Any) -> Any:
         if not isinstance(value, str):
@@ -60,8 +75,9 @@ def write_xlsx(file: IO[bytes], header: Sequence[str], rows: Iterable[Sequence[A
         return text
 
     sheet.append([cell(heading) for heading in header])
-    for count, row in enumerate(rows, 1):
-        if count > XLSX_ROWS:
-            raise Refusal(f"A worksheet holds {XLSX_ROWS:,} rows at most: export as CSV.")
+    for count, row in enumerate(rows):
+        if count and count % XLSX_ROWS == 0:  # all that a sheet holds
+            sheet = workbook.create_sheet()
+            sheet.append([cell(heading) for heading in header])
         sheet.append([cell(value) for value in row])
     workbook.save(file)

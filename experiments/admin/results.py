@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django import forms
@@ -19,7 +19,7 @@ from registry.admin import compounds
 from registry.admin.forms import CompoundField
 from registry.admin.pictures import picture
 from registry.models import Compound
-from registry.services import search
+from registry.services import exporting, search
 
 
 def result_table(found: Sequence[Result], subject: str) -> SafeString:
@@ -68,7 +68,7 @@ class ResultAdmin(Admin):
     search_fields = ["compound__name"]
     search_help_text = "Name, id, CAS, InChIKey or SMILES"
     actions_list = ["import_results"]
-    export = (results.HEADER, results.table)
+    export_types = exporting.FILE_TYPES
 
     import_results = import_button(
         "results", "A CSV or XLSX file with an efficiency and a structure, or a known name, in each row."
@@ -93,6 +93,9 @@ class ResultAdmin(Admin):
     @display(description="Flags")
     def flagged(self, result: Result) -> str:
         return panels.notices(result.flags[:2])
+
+    def export(self, request: HttpRequest, queryset: Any, file_type: str) -> Iterable[bytes]:
+        return exporting.structure_table(file_type, results.HEADER, results.table(queryset))
 
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
         return search.of_compounds(queryset, search_term), False

@@ -1,7 +1,7 @@
 """Imports results that a source reports."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from typing import Any
 
@@ -11,11 +11,13 @@ from core import bulk, imports
 from core.errors import Refusal
 from core.imports import RowOutcome, Status
 from core.tables.columns import Column
+from core.tables.reading import Source, Table
 from core.tables.rows import Layout, Row
 from experiments.models import Assay, Result
 from experiments.services import assays, evaluation, results
 from experiments.services.run_columns import CONCENTRATION
 from registry.chemistry import identifiers, parents
+from registry.chemistry.files import read_structures
 from registry.services import naming
 
 PERCENT = {"%": 1.0, "percent": 1.0, "pct": 1.0}
@@ -27,6 +29,11 @@ DESCRIPTION = (
 )
 # Reports that agree in all of these are one.
 IDENTITY = ("compound_id", "form", "concentration_M", "value", "sd", "n", "source", "date")
+
+
+def _rounded(values: Iterable[Any]) -> tuple[Any, ...]:
+    """As an export writes them, so that it imports back as nothing new."""
+    return tuple(float(f"{value:.10g}") if isinstance(value, float) else value for value in values)
 
 
 @imports.register
@@ -46,6 +53,7 @@ class ResultImporter(imports.Importer[dict[str, Any]]):
         *DESCRIPTION,
     )
     one_of = [column.name for column in naming.COLUMNS]
+    takes_other_columns = False
 
     class Options(forms.Form):
         assay = forms.CharField(
@@ -60,6 +68,9 @@ class ResultImporter(imports.Importer[dict[str, Any]]):
         self.assays: dict[tuple[str, ...], Assay] = {}
         self.seen: dict[Assay, set[tuple[Any, ...]]] = {}
         self.changed: set[Assay] = set()
+
+    def read(self, source: Source) -> Table:
+        return read_structures(source, self.columns)
 
     def check(self, layout: Layout) -> None:
         super().check(layout)
@@ -93,7 +104,7 @@ class ResultImporter(imports.Importer[dict[str, Any]]):
                 yield RowOutcome(Status.REJECTED, str(refusal))
                 continue
             result.compound_id, result.form = held.compound_id, parents.salt_of(held.form) or row.given("form")
-            key = tuple(getattr(result, name) for name in IDENTITY)
+            key = _rounded(getattr(result, name) for name in IDENTITY)
             status = Status.EXISTING if key in self.seen[result.assay] else Status.NEW
             if status == Status.NEW:
                 self.seen[result.assay].add(key)
@@ -112,7 +123,7 @@ class ResultImporter(imports.Importer[dict[str, Any]]):
             assay = self.assays[key] = assays.by_name(name) if name else assays.by_description(**described)
             if assay not in self.seen:
                 evaluation.lock(assay)
-                self.seen[assay] = set(assay.results.values_list(*IDENTITY))
+                self.seen[assay] = set(map(_rounded, assay.results.values_list(*IDENTITY)))
         return self.assays[key]
 
     def finish(self) -> list[str]:

@@ -19,23 +19,29 @@ CONCENTRATION = Column(
 )
 TIME = Column(
     "time",
-    ("elapsed time", "elapsed", "duration", "timestamp", "date time", "clock", "clock time", "t"),
+    ("elapsed time", "elapsed", "duration", "timestamp", "date time", "clock", "clock time", "t", "at"),
     dict.fromkeys(("h", "hr", "hrs", "hours", "hh:mm", "hh:mm:ss"), 1.0)
     | dict.fromkeys(("min", "mins", "minutes"), 1 / 60)
     | dict.fromkeys(("s", "sec", "seconds"), 1 / 3600),
 )
-VOLUME = Column("volume", ("h2 volume", "volume h2", "hydrogen", "vol", "v h2", "v"), {"mL": 1, "cm3": 1, "L": 1000})
+VOLUME = Column(
+    "volume", ("h2 volume", "volume h2", "hydrogen", "vol", "v h2", "h2", "v"), {"mL": 1, "cm3": 1, "L": 1000}
+)
 FLASK = Column("flask", ("flask id", "flask no", "run", "cell", "eudiometer", "channel", "vessel"))
 EXPERIMENT = Column("experiment", ("experiment id", "experiment name", "exp"))
 DATE = Column("date")
 # By the field of a run that each fills.
 NUMBERS = {
     "concentration_M": CONCENTRATION,
-    "chip_mass_g": Column("mass", ("chip mass", "chips", "sample mass", "weight", "m"), {"g": 1, "mg": 1e-3}),
+    "chip_mass_g": Column(
+        "mass", ("chip mass", "chips", "sample mass", "chip weight", "weight", "m"), {"g": 1, "mg": 1e-3}
+    ),
     "ph_before": Column("ph_before", ("initial ph", "ph initial", "ph start", "ph")),
     "ph_after": Column("ph_after", ("final ph", "ph final", "ph end")),
-    "temperature_c": Column("temperature", ("temp",), {"°C": 1, "degC": 1}),
-    "pressure_hpa": Column("pressure", (), {"hPa": 1, "mbar": 1, "kPa": 10, "bar": 1000, "Pa": 0.01}),
+    "temperature_c": Column("temperature", ("temp", "t °C"), {"°C": 1, "degC": 1}),
+    "pressure_hpa": Column(
+        "pressure", ("p hPa", "p mbar", "p kPa"), {"hPa": 1, "mbar": 1, "kPa": 10, "bar": 1000, "Pa": 0.01}
+    ),
 }
 TEXTS = {
     "operator": Column("operator", ("technician",)),

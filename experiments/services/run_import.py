@@ -47,12 +47,12 @@ class RunImporter(imports.Importer[list[Entry]]):
         long_form = (FLASK, *naming.COLUMNS)
         self.flask_columns: dict[str, Match] = {}
         if count_known(long_form, table.headings) or any(chosen.get(column.name) for column in long_form):
+            self.takes_other_columns = False
             return super().layout(table, chosen)
         shared = {column.name for column in SHARED}
         layout = Layout.of(table, SHARED, {name: heading for name, heading in chosen.items() if name in shared})
-        taken = {found.heading for found in layout.matches.values()}
-        for heading in table.headings:
-            if heading not in taken and (parts := _HEADING.fullmatch(heading)):
+        for heading in layout.others(table.headings):
+            if parts := _HEADING.fullmatch(heading):
                 label = parts[1] + (parts[3] or "")
                 self.flask_columns[label] = Match(VOLUME, heading, VOLUME.factor(parts[2] or "mL") or 1)
         return layout

@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from typing import Any
 
 from django.contrib import admin
@@ -9,7 +10,7 @@ from core.admin.base import Admin
 from core.admin.panels import Panel
 from registry.admin.pictures import picture
 from registry.models import Batch
-from registry.services import curation, search
+from registry.services import curation, exporting, search
 
 
 @admin.register(Batch)
@@ -19,6 +20,7 @@ class BatchAdmin(Admin):
     list_select_related = ["compound"]
     sortable_by: list[str] = []
     ordering = ["-id"]
+    export_types = exporting.FILE_TYPES
     search_fields = ["cas"]
     search_help_text = "Name, id, CAS, InChIKey or SMILES"
     fields = ["cas", "supplier", "supplier_code", "lot", "purity_percent"]
@@ -36,6 +38,9 @@ class BatchAdmin(Admin):
 
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
         return search.of_compounds(queryset.select_related("compound"), search_term), False
+
+    def export(self, request: HttpRequest, queryset: Any, file_type: str) -> Iterable[bytes]:
+        return exporting.export_batches(queryset, file_type)
 
     def save_model(self, request: HttpRequest, batch: Batch, form: Any, change: bool) -> None:
         curation.save_batch(batch)

@@ -1,11 +1,10 @@
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.core.exceptions import PermissionDenied
-from django.http import Http404, HttpRequest, HttpResponseBase
+from django.http import HttpRequest
 from django.shortcuts import redirect
 from django.urls import URLPattern, path
 from django.utils.safestring import SafeString
@@ -16,7 +15,6 @@ from core.admin import panels
 from core.admin.base import Admin, operation, styled
 from core.admin.imports import import_button
 from core.admin.panels import Panel
-from core.downloads import attachment
 from core.errors import Refusal
 from registry.admin.forms import CorrectionForm, MergeForm, NamesForm, RegistrationForm
 from registry.admin.pictures import picture, picture_view
@@ -35,6 +33,7 @@ class CompoundAdmin(Admin):
     list_before_template = "registry/search.html"
     sortable_by = ["code", "weight"]
     ordering = ["id"]
+    export_types = exporting.FILE_TYPES
     actions_list = ["import_compounds"]
     actions_detail = ["correct_structure", "merge"]
 
@@ -74,27 +73,17 @@ class CompoundAdmin(Admin):
         form = styled(search.SearchForm(initial=request.GET.dict()))
         filters = [field for field in form if field.name not in ("q", "mode")]
         context = {"search": form, "filters": filters, "filtered": any(field.value() for field in filters)}
-        return super().changelist_view(request, context | {"file_types": exporting.CONTENT_TYPES})
+        return super().changelist_view(request, context)
 
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view
         return [
             path("picture.svg", view(picture_view, cacheable=True), name="registry_picture"),
-            path("export.<slug:file_type>", view(self.export_view), name="registry_export"),
             *super().get_urls(),
         ]
 
-    def export_view(self, request: HttpRequest, file_type: str) -> HttpResponseBase:
-        if not self.has_view_permission(request):
-            raise PermissionDenied
-        if file_type not in exporting.CONTENT_TYPES:
-            raise Http404
-        try:
-            content = exporting.export(search.Search(request.GET).everything(), file_type)
-        except Refusal as refusal:
-            messages.error(request, str(refusal))
-            return redirect(panels.list_of(Compound))
-        return attachment(f"compounds.{file_type}", content, exporting.CONTENT_TYPES[file_type])
+    def export(self, request: HttpRequest, queryset: Any, file_type: str) -> Iterable[bytes]:
+        return exporting.export(search.Search(request.GET).everything(), file_type)
 
     def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> Any:
         return self.register(request)

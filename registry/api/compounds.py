@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from core.api.base import validated
 from core.api.forms import parameters_for
 from core.api.imports import import_action
-from core.downloads import attachment
+from core.downloads import CONTENT_TYPES, typed_download
 from registry.chemistry import identifiers
 from registry.models import Compound
 from registry.services import curation, exporting, lookup, registration, search
@@ -117,12 +117,12 @@ class CompoundViewSet(mixins.RetrieveModelMixin, viewsets.GenericViewSet):
     @extend_schema(
         parameters=[
             *parameters_for(search.SearchForm),
-            OpenApiParameter("file_type", str, "path", enum=[*exporting.CONTENT_TYPES]),
+            OpenApiParameter("file_type", str, "path", enum=[*exporting.FILE_TYPES]),
         ],
-        responses={(200, content_type): bytes for content_type in exporting.CONTENT_TYPES.values()},
+        responses={(200, content_type): bytes for content_type in CONTENT_TYPES.values()},
     )
     @action(detail=False, url_path="export/(?P<file_type>csv|xlsx|sdf)")
     def export(self, request: Request, file_type: str) -> HttpResponseBase:
         """Every hit of the search, a line for each batch."""
         content = exporting.export(search.Search(request.query_params).everything(), file_type)
-        return attachment(f"compounds.{file_type}", content, exporting.CONTENT_TYPES[file_type])
+        return typed_download("compounds", file_type, content)

@@ -31,7 +31,7 @@ COLUMNS = (
     Column("supplier", ("vendor", "manufacturer")),
     Column("supplier_code", ("catalogue number", "catalog number", "catalog no", "product number", "order number")),
     Column("lot", ("lot number", "lot no")),
-    Column("purity", units={"%": 1, "percent": 1}),
+    Column("purity", units={"%": 1, "percent": 1}, guarded=False),
 )
 # Marks an exported heading that would otherwise be taken for one of the columns above.
 EXTRA_PREFIX = "extra: "

@@ -1,23 +1,17 @@
 """Exports compounds, a line for each batch, in a form that imports back unchanged."""
 
-import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from django.contrib.postgres.expressions import ArraySubquery
 from django.db.models import Func, OuterRef, QuerySet, TextField
 
-from core.parallel import batched
-from core.tables.writing import csv_lines, write_xlsx
+from core.tables.writing import encoded, table_bytes
 from registry.chemistry import identifiers, submissions
 from registry.chemistry.files import sd_record
 from registry.models import Batch, Compound, Synonym
 
-CONTENT_TYPES = {
-    "csv": "text/csv; charset=utf-8",
-    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-    "sdf": "chemical/x-mdl-sdfile",
-}
+FILE_TYPES = ("csv", "xlsx", "sdf")
 HEADER = ("compound", "name", "synonyms", "smiles", "cas", "supplier", "supplier_code", "lot", "purity")
 FIELDS = (
     *("smiles", "cas", "supplier", "supplier_code", "lot", "purity_percent"),
@@ -26,22 +20,24 @@ FIELDS = (
 
 
 def export(compounds: QuerySet[Compound], file_type: str) -> Iterator[bytes]:
-    batches = Batch.objects.filter(compound__in=compounds)
-    keys = batches.annotate(key=Func("extra", function="jsonb_object_keys", output_field=TextField()))
+    return export_batches(Batch.objects.filter(compound__in=compounds), file_type)
+
+
+def export_batches(batches: QuerySet[Batch], file_type: str) -> Iterator[bytes]:
+    keys = batches.order_by().annotate(key=Func("extra", function="jsonb_object_keys", output_field=TextField()))
     extras = sorted(keys.values_list("key", flat=True).distinct())
     header = [*HEADER, *submissions.DERIVED, *map(_extra_heading, extras)]
-    rows = _rows(batches, extras)
-    if file_type == "xlsx":
-        with tempfile.TemporaryFile() as file:
-            write_xlsx(file, header, rows)
-            file.seek(0)
-            yield from iter(lambda: file.read(1 << 20), b"")
-    else:
-        pieces = csv_lines(header, rows) if file_type == "csv" else (_sd_record(header, row) for row in rows)
-        yield from ("".join(batch).encode() for batch in batched(pieces, 500))
+    return structure_table(file_type, header, _rows(batches, extras))
 
 
-def _sd_record(header: list[str], row: list[Any]) -> str:
+def structure_table(file_type: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[bytes]:
+    """Any table that has the columns `smiles` and `name`."""
+    if file_type == "sdf":
+        return encoded(_sd_record(header, row) for row in rows)
+    return table_bytes(file_type, header, rows)
+
+
+def _sd_record(header: Sequence[str], row: Sequence[Any]) -> str:
     fields = dict(zip(header, row, strict=True))
     return sd_record(fields.pop("smiles"), fields["name"], fields)
 

@@ -22,6 +22,7 @@ from registry.chemistry import queries, substances
 from registry.models import Batch, Catalogue, CatalogueEntry, Compound, Structure, Synonym
 from registry.services import lookup
 
+ALL = 2**31
 TIME_LIMIT_S = 15
 MOST_NAME_HITS = 5000
 MOST_NEIGHBOURS = 10_000
@@ -110,7 +111,7 @@ class Search:
         if not self.mode:
             return self.compounds
         with _time_limit():
-            ids = list(self._first(MOST_NEIGHBOURS if self.mode == "similar" else 2**31))
+            ids = list(self._first(MOST_NEIGHBOURS if self.mode == "similar" else ALL))
         return Compound.objects.filter(id__in=RawSQL("SELECT unnest(%s::bigint[])", [ids]))
 
     def _first(self, count: int) -> dict[int, float | None]:

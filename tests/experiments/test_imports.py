@@ -129,3 +129,10 @@ def test_literature_table_loads_in_one_go(manage, shared):
     assert Assay.objects.filter(material__alloy="ZE41").count() == 1
     assert Assay.objects.filter(material__alloy="pure").values("material__metal").distinct().count() == 3
     assert not Result.objects.filter(source="").exists()
+
+
+@pytest.mark.parametrize("file_type", ["csv", "xlsx", "sdf"])
+def test_exported_results_import_back_as_nothing_new(ze41, manage, file, admin_client, file_type):
+    exported = admin_client.get("/admin/experiments/result/", {"export": file_type, "q": "salicylic"}).getvalue()
+    outcomes = manage("import_results", file(exported, f"results.{file_type}"))
+    assert [one["status"] for one in outcomes] == ["existing"] * 7

@@ -13,7 +13,7 @@ class Command(Base):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("query", nargs="?", default="")
         parser.add_argument("--mode", choices=search.MODES, default="any")
-        parser.add_argument("--type", choices=exporting.CONTENT_TYPES, default="csv", dest="file_type")
+        parser.add_argument("--type", choices=exporting.FILE_TYPES, default="csv", dest="file_type")
         add_form(parser, search.SearchForm, without=["q", "mode"])
 
     def handle(self, *, query: str, mode: str, file_type: str, **options: Any) -> None:
