@@ -5,7 +5,7 @@ from importlib import import_module
 
 from core.tables.writing import csv_line
 
-BENCHMARKS = ("ensemble", "registry", "experiments", "selection", "descriptors")
+BENCHMARKS = ("accuracy", "ensemble", "registry", "experiments", "selection", "descriptors")
 
 
 def main(names: list[str]) -> None:

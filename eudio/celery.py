@@ -26,9 +26,9 @@ def run_job(job_id: int) -> None:
 
 
 @app.task(name="start_job")
-def start_job(kind: str) -> None:
+def start_job(kind: str, **parameters: Any) -> None:
     """What a schedule fires, since it cannot know the id of a job that does not exist yet."""
-    jobs.enqueue(jobs.KINDS[kind])
+    jobs.enqueue(jobs.KINDS[kind], **parameters)
 
 
 @task_postrun.connect

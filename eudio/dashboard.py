@@ -15,7 +15,7 @@ from core.models import Job
 from experiments.admin import charts
 from experiments.models import Assay, Experiment, Result
 from modelling.models import BlindTest, TrainedModel
-from modelling.services import training
+from modelling.services import promotion
 from registry.models import Compound
 
 STEPS: dict[type[Model], tuple[str, str]] = {
@@ -61,8 +61,8 @@ def _jobs() -> Panel | None:
 
 def _models() -> Panel:
     lines = [
-        (panels.link(model), model.recipe, number(model.validation["rmse"]), number(model.validation["rmse_of_mean"]))
-        for model in training.current_models()[:SHOWN]
+        (panels.link(model), model.recipe, number(model.report.rmse), number(model.report.mean.rmse))
+        for model in promotion.current_models()[:SHOWN]
     ]
     empty = "None yet. Open an assay that has results, and choose “Train a model”."
     return Panel("Current models", panels.table(["Model", "Recipe", "RMSE", "Of the mean"], lines, empty), wide=False)

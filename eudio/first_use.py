@@ -1,4 +1,4 @@
-"""What a new installation gets: tables, an administrator, a schedule and examples."""
+"""What a new installation gets: tables, an administrator and examples."""
 
 import secrets
 from importlib import resources
@@ -6,9 +6,8 @@ from importlib import resources
 from django.contrib.auth.models import User
 from django.core.files.base import ContentFile
 from django.core.management import call_command
-from django.db import connection, transaction
+from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
-from django_celery_beat.models import CrontabSchedule, PeriodicTask
 
 from core import imports, locks
 from experiments.services import study
@@ -24,17 +23,7 @@ def prepare_database() -> None:
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
         if not User.objects.exists():
-            with transaction.atomic():
-                User.objects.create_superuser(ADMINISTRATOR)
-                _schedule_retraining()
-
-
-def _schedule_retraining() -> None:
-    nightly, _ = CrontabSchedule.objects.get_or_create(minute="0", hour="2")
-    PeriodicTask.objects.get_or_create(
-        name="Retrain the models whose data has changed",
-        defaults={"task": "start_job", "args": f'["{training.retrain_changed.name}"]', "crontab": nightly},
-    )
+            User.objects.create_superuser(ADMINISTRATOR)
 
 
 def issue_password() -> str | None:

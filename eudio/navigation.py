@@ -39,6 +39,7 @@ SIDEBAR = [
             _item("Datasets", "ac_unit", "modelling.dataset"),
             _item("Feature sets", "how_to_vote", "modelling.featureset"),
             _item("Models", "neurology", "modelling.trainedmodel"),
+            _item("Schedules", "schedule", "modelling.schedule"),
             _item("Blind tests", "visibility_off", "modelling.blindtest"),
             _item("Descriptor tables", "table", "modelling.descriptortable"),
         ],
@@ -48,7 +49,6 @@ SIDEBAR = [
         "items": [
             _item("Jobs", "pending_actions", "core.job"),
             _item("Imports", "upload", "core.import"),
-            _item("Schedules", "schedule", "django_celery_beat.periodictask"),
             _item("Users", "person", "auth.user"),
             _item("Groups", "group", "auth.group"),
             {"title": "API", "icon": "api", "link": "/api/docs/"},

@@ -9,7 +9,7 @@ from rest_framework.routers import DefaultRouter
 from core import health
 from core.api import imports, jobs
 from experiments.api import assays, bench, results
-from modelling.api import blind_tests, descriptors, versions
+from modelling.api import blind_tests, descriptors, schedules, trained_models, versions
 from registry.api import batches, compounds
 
 router = DefaultRouter()
@@ -30,7 +30,8 @@ for prefix, viewset in {
     "geometries": descriptors.GeometryViewSet,
     "datasets": versions.DatasetViewSet,
     "feature-sets": versions.FeatureSetViewSet,
-    "models": versions.TrainedModelViewSet,
+    "models": trained_models.TrainedModelViewSet,
+    "schedules": schedules.ScheduleViewSet,
     "blind-tests": blind_tests.BlindTestViewSet,
     "imports": imports.ImportViewSet,
     "jobs": jobs.JobViewSet,

@@ -6,7 +6,7 @@ class ModellingConfig(AppConfig):
 
     def ready(self) -> None:
         from experiments.services.evaluation import results_changed
-        from modelling.services import blind_tests, candidates, table_import, training  # noqa: F401 (their jobs)
+        from modelling.services import blind_tests, candidates, retraining, table_import  # noqa: F401 (their jobs)
         from registry.services.curation import compounds_merged
 
         results_changed.connect(blind_tests.rescore)

@@ -8,6 +8,7 @@ from modelling.learners.recipes import DEFAULT_RECIPE, RECIPES, Selection
 from modelling.selection.vote import METHODS
 from modelling.services.candidates import STRATEGIES
 from modelling.services.selection import TARGETS
+from modelling.services.validating import SPLITS
 from registry.models import Catalogue
 
 
@@ -33,8 +34,24 @@ class TrainingForm(forms.Form):
         + [(name, recipe.label) for name, recipe in RECIPES.items()],
         required=False,
     )
+    split = forms.ChoiceField(choices=SPLITS.items(), initial="random", help_text="What validation holds out.")
     promote = forms.BooleanField(required=False, help_text="Make it the current model, however it validates.")
     seed = _seed(initial=0, help_text="The same seed gives the same model.")
+
+
+class ConcentrationForm(forms.Form):
+    concentration_M = forms.FloatField(
+        label="Concentration (mol/L)", required=False, help_text="If empty, the protocol's when the model was trained."
+    )
+
+
+class ComparisonForm(forms.Form):
+    version = forms.IntegerField(
+        min_value=1,
+        max_value=2**31 - 1,
+        required=False,
+        help_text="If empty, the current model, or else the newest other.",
+    )
 
 
 class CandidatesForm(forms.Form):

@@ -1,1 +1,9 @@
-from modelling.admin import assays, blind_tests, datasets, descriptors, feature_sets, trained_models  # noqa: F401
+from modelling.admin import (  # noqa: F401
+    assays,
+    blind_tests,
+    datasets,
+    descriptors,
+    feature_sets,
+    schedules,
+    trained_models,
+)

@@ -9,7 +9,7 @@ from core.admin.figures import NEUTRAL
 from core.admin.panels import Panel, number
 from core.downloads import csv_download
 from modelling.admin import charts
-from modelling.admin.trained_models import score_facts
+from modelling.admin.reports import score_facts
 from modelling.forms import DropForm
 from modelling.models import BlindTest, Candidate
 from modelling.services import blind_tests

@@ -1,14 +1,21 @@
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.utils.safestring import SafeString
+from django.utils.text import Truncator
 
 from core.admin.figures import ACCELERATOR, INHIBITOR, NEUTRAL, colour, figure, label
 
+DASHED = {"color": NEUTRAL, "dash": "dash", "width": 1}
+LONGEST_TICK = 26
+
+
+def _diagonal(*values: float) -> dict[str, Any]:
+    ends = [min(values), max(values)]
+    return {"x": ends, "y": ends, "mode": "lines", "line": DASHED, "showlegend": False}
+
 
 def parity(names: Sequence[str], measured: Sequence[float], predicted: Sequence[float], **more: Any) -> SafeString:
-    ends = [min(*measured, *predicted), max(*measured, *predicted)]
-    diagonal = {"x": ends, "y": ends, "mode": "lines", "line": {"color": NEUTRAL, "dash": "dash", "width": 1}}
     points = {
         "x": list(measured),
         "y": list(predicted),
@@ -16,7 +23,39 @@ def parity(names: Sequence[str], measured: Sequence[float], predicted: Sequence[
         "text": [label(name) for name in names],
         "marker": {"size": 8, "color": [colour(value) for value in measured]},
     }
-    return figure([diagonal, points | more], x="Measured IE (%)", y="Predicted IE (%)")
+    return figure([_diagonal(*measured, *predicted), points | more], x="Measured IE (%)", y="Predicted IE (%)")
+
+
+def two_parities(names: Sequence[str], measured: list[float], predicted: Mapping[str, list[float]]) -> SafeString:
+    text = [label(name) for name in names]
+    traces = [
+        {"x": measured, "y": values, "name": name, "text": text, "mode": "markers", "marker": {"size": 8, "color": hue}}
+        for (name, values), hue in zip(predicted.items(), (INHIBITOR, NEUTRAL), strict=True)
+    ]
+    return figure([_diagonal(*measured), *traces], x="Measured IE (%)", y="Predicted IE (%)", showlegend=True)
+
+
+def boxes(names: Sequence[str], measured: Sequence[float], quartiles: Sequence[Sequence[float]]) -> SafeString:
+    places = list(range(len(names)))
+    traces: list[dict[str, Any]] = []
+    for hue in (INHIBITOR, ACCELERATOR):
+        own = [at for at in places if colour(quartiles[at][2]) == hue]
+        parts = enumerate(("lowerfence", "q1", "median", "q3", "upperfence"))
+        box = {part: [quartiles[at][index] for at in own] for index, part in parts}
+        traces.append({"type": "box", "x": own, "name": "", "width": 0.6, "line": {"color": hue, "width": 1}, **box})
+    marker = {"symbol": "diamond", "size": 7, "color": [colour(value) for value in measured]}
+    text = [label(name) for name in names]
+    traces.append({"x": places, "y": list(measured), "name": "", "text": text, "mode": "markers", "marker": marker})
+    ticks = [label(Truncator(name).chars(LONGEST_TICK)) for name in names]
+    axis = {"tickvals": places, "ticktext": ticks, "tickangle": -60, "tickfont": {"size": 9}, "zeroline": False}
+    return figure(traces, x="", y="IE (%)", height=500, xaxis=axis | {"range": [-1, len(names)], "showgrid": False})
+
+
+def learning_curve(points: Sequence[Sequence[float]], rmse_of_mean: float) -> SafeString:
+    sizes, errors = map(list, zip(*points, strict=True))
+    level = {"x": [0, sizes[-1]], "y": [rmse_of_mean] * 2, "mode": "lines", "line": DASHED}
+    curve = {"x": sizes, "y": errors, "mode": "lines+markers", "line": {"color": INHIBITOR}}
+    return figure([level, curve], x="Training compounds", y="Held-out RMSE", yaxis={"rangemode": "tozero"})
 
 
 def frequencies(shares: Sequence[tuple[str, float]], chosen: Sequence[str]) -> SafeString:

@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Model
+from django.db.models import Count, Model
 from django.http import HttpRequest, HttpResponseBase
 from unfold.decorators import action
 
@@ -26,13 +26,15 @@ class DatasetAdmin(ReadOnlyAdmin):
     actions_detail = ["download", "select_features", "train"]
 
     def panels(self, request: HttpRequest, dataset: Dataset) -> list[Panel]:
-        details = {"Assay": panels.link(dataset.assay), "Rows": dataset.size, "Hash": dataset.hash}
+        details = {"Assay": panels.link(dataset.assay), "Compounds": dataset.size, "Hash": dataset.hash}
+        sources = dataset.rows.filter(auxiliary=True).values_list("assay__name").order_by("assay__name")
+        auxiliary = sources.annotate(Count("id"), Count("group", distinct=True))
         lines = [
             (
-                *(picture(row.structure), panels.link(row.compound, row.name), row.conditions["concentration_M"]),
+                *(picture(row.structure), panels.link(row.compound, row.name), row.concentration_m),
                 *(number(row.value), number(row.error), row.n),
             )
-            for row in dataset.rows.select_related("compound").order_by("-value")[:ROWS_SHOWN]
+            for row in dataset.scored_rows.select_related("compound").order_by("-value")[:ROWS_SHOWN]
         ]
         omitted = [
             (one["compound"], one["concentration_M"], number(one["ie"]), one["reason"])
@@ -44,6 +46,11 @@ class DatasetAdmin(ReadOnlyAdmin):
             Panel(
                 f"Left out ({len(dataset.left_out):,})",
                 panels.table(["Compound", "Conc. (M)", "IE (%)", "Reason"], omitted, "Nothing."),
+            ),
+            Panel(
+                "Auxiliary rows",
+                panels.table(["Assay", "Rows", "Compounds"], auxiliary, "None."),
+                "Other concentrations, and related assays on the same metal. The recipe 'best' learns from them.",
             ),
             Panel("Rows", panels.table(["Structure", "Compound", "Conc. (M)", "IE (%)", "SE", "n"], lines), note),
         ]

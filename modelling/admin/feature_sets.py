@@ -59,7 +59,7 @@ class FeatureSetAdmin(ReadOnlyAdmin):
         permission=TRAIN,
         icon="neurology",
         form=TrainingForm,
-        explanation="On this feature set and its dataset, with the recipe's learner.",
+        explanation="On this feature set and its dataset, with the networks of the recipe: by default, paper.",
     )
     def train(self, request: HttpRequest, feature_set: FeatureSet, **choices: Any) -> Model:
         return training.request_training(assay=feature_set.assay, feature_set=feature_set, **choices)

@@ -2,102 +2,129 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db.models import Exists, OuterRef
+from django.db.models import Model
 from django.http import HttpRequest, HttpResponse
+from django.utils.html import format_html_join
+from django.utils.text import capfirst
 
 from core.admin import panels
 from core.admin.base import ReadOnlyAdmin, operation
 from core.admin.panels import Panel, number
-from modelling.admin import charts
-from modelling.admin.assays import TRAIN
+from modelling.admin import reports
+from modelling.admin.assays import TRAIN, roll_back_button
+from modelling.forms import ComparisonForm, ConcentrationForm
 from modelling.models import TrainedModel
-from modelling.services import predicting, training
+from modelling.services import promotion, queries, training
+from modelling.services.predicting import Prediction
 from registry.admin.pictures import picture
 
+VIEW = "modelling.view_trainedmodel"
+DESCRIPTORS_LISTED = 50
 
-class PredictionForm(forms.Form):
+
+class PredictionForm(ConcentrationForm):
+    field_order = ["compounds"]
     compounds = forms.CharField(
         widget=forms.Textarea({"rows": 6}), help_text="A SMILES, name, id or CAS number on each line."
     )
 
 
-def score_facts(found: dict[str, Any]) -> dict[str, Any]:
-    return {
-        "Compounds": found["n"],
-        "RMSE": number(found["rmse"]),
-        "Mean absolute error": number(found["mae"]),
-        "Q²": number(found["q2"], 2),
-        "Rank correlation": number(found["spearman"], 2),
-        "Signs right": f"{found['signs_right']:.0%}",
-    }
-
-
 @admin.register(TrainedModel)
 class TrainedModelAdmin(ReadOnlyAdmin):
-    list_display = ["__str__", "recipe", "rmse", "rmse_of_mean", "current", "created_at"]
+    list_display = ["__str__", "recipe", "rmse", "rmse_of_mean", "is_current", "created_at"]
     list_filter = ["assay"]
-    actions_detail = ["predict", "make_current"]
+    actions_detail = ["predict", "compare", "make_current", "roll_back", "rebuild"]
 
     def get_queryset(self, request: HttpRequest) -> Any:
-        return training.all_models().annotate(is_current=Exists(training.current_models().filter(id=OuterRef("id"))))
+        return promotion.marked_models()
 
     @admin.display(description="RMSE")
     def rmse(self, model: TrainedModel) -> str:
-        return number(model.validation["rmse"])
+        return number(model.report.rmse)
 
     @admin.display(description="RMSE of the mean")
     def rmse_of_mean(self, model: TrainedModel) -> str:
-        return number(model.validation["rmse_of_mean"])
+        return number(model.report.mean.rmse)
 
-    @admin.display(boolean=True)
-    def current(self, model: Any) -> bool:
-        return bool(model.is_current)
+    @admin.display(boolean=True, description="Current")
+    def is_current(self, model: Any) -> bool:
+        return bool(model.current)
 
     def offers(self, name: str, model: Any) -> bool:
-        return name != "make_current" or not model.is_current
+        if name == "compare":
+            return promotion.all_models().filter(assay=model.assay).count() > 1
+        # Rolling back has a button of its own, which posts without asking again.
+        return name != "roll_back" and (name != "make_current" or not model.current)
 
     def panels(self, request: HttpRequest, model: Any) -> list[Panel]:
-        found = model.validation
-        rows = model.dataset.rows.in_bulk()
-        held_out = [(rows[row_id].name, rows[row_id].value, value) for row_id, value in found["held_out"]]
-        figures = score_facts(found) | {
-            "RMSE of the mean": number(found["rmse_of_mean"]),
-            "80 % interval": f"± {number(found['half_width'])}",
+        names = model.descriptors
+        status = {
+            "Current": panels.join("Yes ", roll_back_button(request, model)) if model.current else "No",
+            "When trained": model.decision,
+            "Recipe": model.resolved_recipe.label,
         }
         record = {
-            "Current": "Yes" if model.is_current else "No",
-            "When trained": model.decision,
-            "Recipe": model.recipe,
             "Dataset": panels.link(model.dataset),
-            "Feature set": panels.link(model.feature_set),
-            "Descriptors": ", ".join(model.feature_set.descriptors),
+            "Feature set": model.feature_set and panels.link(model.feature_set),
+            "Descriptors": ", ".join(names) if len(names) <= DESCRIPTORS_LISTED else f"{len(names):,}",
+            "Concentration": f"{model.concentration_M:g} M, unless another is asked for",
             "Parameters": ", ".join(f"{name} {value}" for name, value in model.parameters.items()),
             "Libraries": ", ".join(f"{name} {version}" for name, version in model.libraries.items()),
         }
-        note = "Each compound is predicted by a fold whose features, scaling and weights never saw it."
+        history = [
+            (one.created_at, panels.link(one.model), one.by or "Eudio", capfirst(one.reason))
+            for one in model.assay.promotions.select_related("model__assay", "by").defer("model__weights")[:20]
+        ]
         return [
-            Panel("Validation", panels.facts(figures), note, wide=False),
-            Panel("Held-out predictions", charts.parity(*zip(*held_out, strict=True)), wide=False),
+            Panel("Status", panels.facts(status)),
+            *reports.validation(model),
             Panel("Record", panels.facts(record)),
+            Panel("Changes of the current model", panels.table(["When", "To", "By", "Why"], history)),
         ]
 
-    @operation("Predict", permission="modelling.view_trainedmodel", icon="query_stats", form=PredictionForm)
-    def predict(self, request: HttpRequest, model: TrainedModel, *, compounds: str) -> HttpResponse:
+    @operation("Predict", permission=VIEW, icon="query_stats", form=PredictionForm)
+    def predict(
+        self, request: HttpRequest, model: TrainedModel, *, compounds: str, concentration_M: float | None
+    ) -> HttpResponse:
         texts = [line.strip() for line in compounds.splitlines() if line.strip()]
-        lines = [
-            (
-                *("" if one.prediction is None else picture(one.smiles), text, number(one.prediction)),
-                "" if one.prediction is None else f"{number(one.low, 0)} to {number(one.high, 0)}",
-                panels.notices([one.message] if one.message else []),
-            )
-            for text, one in zip(texts, predicting.predict_texts(model, texts), strict=True)
-        ]
-        table = panels.table(["Structure", "Compound", "IE (%)", "80 % interval", "Doubts"], lines)
-        return self.page(request, "Predictions", panels=[Panel(f"Predictions of {model}", table)], original=model)
+        lines = map(_line, texts, queries.predict_texts(model, texts, concentration_M))
+        header = ["Structure", "Compound", "IE (%)", "80 % interval", "Domain", "Nearest measured", "Moved by (points)"]
+        title = f"Predictions of {model} at {concentration_M or model.concentration_M:g} M"
+        return self.page(request, "Predictions", panels=[Panel(title, panels.table(header, lines))], original=model)
+
+    @operation("Compare", permission=VIEW, icon="compare_arrows", form=ComparisonForm)
+    def compare(self, request: HttpRequest, model: TrainedModel, *, version: int | None) -> HttpResponse:
+        other = promotion.counterpart(model, version)
+        title = f"{model} and v{other.version}"
+        return self.page(request, title, panels=reports.comparison(model, other), original=model)
 
     @operation(
         "Make current", permission=TRAIN, icon="star", explanation="New predictions will come from this version."
     )
     def make_current(self, request: HttpRequest, model: TrainedModel) -> TrainedModel:
-        training.make_current(model=model)
+        promotion.make_current(model=model)
         return model
+
+    @operation("Roll back", permission=TRAIN, icon="undo", explanation="The model before this one becomes current.")
+    def roll_back(self, request: HttpRequest, model: TrainedModel) -> TrainedModel:
+        return promotion.roll_back(model=model)
+
+    @operation(
+        "Rebuild",
+        permission=TRAIN,
+        icon="replay",
+        explanation="This fits it again from its record, and says how far the predictions differ. Nothing is stored.",
+    )
+    def rebuild(self, request: HttpRequest, model: TrainedModel) -> Model:
+        return training.request_rebuild(model=model)
+
+
+def _line(text: str, one: Prediction) -> tuple[Any, ...]:
+    doubts = panels.notices([one.message] if one.message else [])
+    if one.prediction is None:
+        return "", text, panels.NOTHING, "", doubts, "", ""
+    return (
+        *(picture(one.smiles), text, number(one.prediction), f"{number(one.low, 0)} to {number(one.high, 0)}"),
+        panels.join("Inside" if one.in_domain else "Outside", doubts),
+        *(format_html_join("", "<div>{}</div>", zip(listed)) for listed in (one.neighbours, one.influences)),
+    )

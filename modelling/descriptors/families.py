@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from modelling.descriptors import cats3d, dragon, orbitals, p_vsa, rdkit2d, thermochemistry
+from modelling.descriptors import cats3d, dragon, orbitals, p_vsa, rdkit2d, solution, thermochemistry
 from modelling.descriptors.family import Family
 from modelling.descriptors.geometry import GEOMETRIES
 
@@ -26,13 +26,14 @@ FAMILIES: dict[str, Family] = {
         thermochemistry.FAMILY,
         orbitals.XTB,
         orbitals.DFT,
+        solution.FAMILY,
     )
 }
 
 POOLS: dict[str, tuple[str, ...]] = {
     "2d": ("rdkit2d",),
-    "open": tuple(name for name in FAMILIES if name != "dft_orbitals"),
-    "dft": tuple(name for name in FAMILIES if name != "xtb_orbitals"),
+    "open": tuple(name for name in FAMILIES if name not in ("dft_orbitals", "solution")),
+    "dft": tuple(name for name in FAMILIES if name not in ("xtb_orbitals", "solution")),
 }
 
 # The paper's five columns, and the descriptor of the open pool that stands for each.

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from rdkit import Chem
 
+GEOMETRY = "mmff"
 SETTINGS = {"r_cut": 2.0, "sigma": 0.3, "n_max": 8, "l_max": 6}
 
 

@@ -1,19 +1,19 @@
 """The paper's ensemble of small networks."""
 
-from collections.abc import Mapping, Sequence
-from typing import Self
+from collections.abc import Sequence
+from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, RegressorMixin
 
 from core.progress import SILENT, Progress
+from modelling.learners.base import Learner
 from modelling.validation import splits
 
-PREDICTION_BLOCK = 64
 
-
-class PaperNetworks(RegressorMixin, BaseEstimator):
+class PaperNetworks(Learner):
     """`seeds` networks on each of `folds` folds. Each fold scales its inputs to [−1, 1] and its target to [0, 1]."""
+
+    block = 64
 
     def __init__(
         self,
@@ -46,41 +46,55 @@ class PaperNetworks(RegressorMixin, BaseEstimator):
         self.assignment_ = splits.at_random(range(len(y)) if groups is None else groups, self.folds, self.seed)
         training = [rows for rows, _ in splits.pairs(self.assignment_)]
         x_low, x_span = _ranges([x[rows] for rows in training])
-        y_low, y_span = _ranges([y[rows, None] for rows in training])
-        inputs, targets = 2 * (x - x_low) / x_span - 1, (y[:, None] - y_low) / y_span
+        self.arrays_ = {"x_low": x_low, "x_span": x_span}
+        inputs, targets = self._inputs(x), self._targets(x, y, training)
 
         def padded(scaled: np.ndarray) -> torch.Tensor:
             folds = [torch.tensor(fold[rows], dtype=torch.float32) for fold, rows in zip(scaled, training, strict=True)]
             return pad_sequence(folds, batch_first=True)
 
         random = torch.Generator().manual_seed(self.seed)
-        parameters = networks.glorot(len(training) * self.seeds, [x.shape[1], *self.hidden, 1], random)
+        widths = [x.shape[1], *self.hidden, targets.shape[-1]]
+        parameters = networks.glorot(len(training) * self.seeds, widths, random)
         schedule = networks.Schedule(self.epochs, self.batch_size, self.learning_rate, self.input_noise)
         sizes = torch.tensor([len(rows) for rows in training])
-        networks.train(parameters, padded(inputs), padded(targets), sizes, schedule, random, progress=progress)
-        self.arrays_ = {"x_low": x_low, "x_span": x_span, "y_low": y_low, "y_span": y_span}
+        networks.train(parameters, padded(inputs), padded(targets), sizes, schedule, random, self._loss, progress)
         self.arrays_ |= {f"parameter_{index}": one.numpy() for index, one in enumerate(parameters)}
         return self
 
-    def restore(self, arrays: Mapping[str, np.ndarray]) -> Self:
-        self.arrays_ = dict(arrays)
-        return self
-
-    def predict(self, x: np.ndarray) -> np.ndarray:
-        blocks = np.array_split(x, len(x) // PREDICTION_BLOCK + 1)
-        return np.concatenate([self.members(block).mean(axis=(0, 1)) for block in blocks])
-
     def members(self, x: np.ndarray) -> np.ndarray:
-        """Every network's prediction, shaped (folds, seeds, rows). In numpy, since torch takes seconds to load."""
-        arrays = self.arrays_
-        folds = len(arrays["x_low"])
-        values = (2 * (x - arrays["x_low"]) / arrays["x_span"] - 1)[:, None]
+        """Every network's prediction, shaped (folds, seeds, rows)."""
+        return self._outputs(x)[..., 0] * self.arrays_["y_span"] + self.arrays_["y_low"]
+
+    def out_of_fold(self, x: np.ndarray) -> np.ndarray:
+        """For the rows that it was fitted on: each from the networks that did not see it."""
+        blocks = np.array_split(x, len(x) // self.block + 1)
+        by_fold = np.concatenate([self.members(block).mean(axis=1) for block in blocks], axis=1)
+        return by_fold[self.assignment_, np.arange(len(x))]
+
+    def _inputs(self, x: np.ndarray) -> np.ndarray:
+        return 2 * (x - self.arrays_["x_low"]) / self.arrays_["x_span"] - 1
+
+    def _targets(self, x: np.ndarray, y: np.ndarray, training: Sequence[np.ndarray]) -> np.ndarray:
+        """Shaped (folds, rows, outputs)."""
+        low, span = _ranges([y[rows, None] for rows in training])
+        self.arrays_ |= {"y_low": low, "y_span": span}
+        return (y[:, None] - low) / span
+
+    def _loss(self, outputs: Any, targets: Any) -> Any:
+        from modelling.learners import networks
+
+        return networks.squared_error(outputs, targets)
+
+    def _outputs(self, x: np.ndarray) -> np.ndarray:
+        """Shaped (folds, seeds, rows, outputs). In numpy, since torch takes seconds to load."""
+        values = self._inputs(x)[:, None]
         for layer in range(len(self.hidden) + 1):
-            weights, biases = (arrays[f"parameter_{2 * layer + part}"] for part in (0, 1))
+            weights, biases = (self.arrays_[f"parameter_{2 * layer + part}"] for part in (0, 1))
             values = np.maximum(values, 0, out=values) if layer else values
-            values = values @ weights.reshape(folds, -1, *weights.shape[1:])
-            values += biases.reshape(folds, -1, *biases.shape[1:])
-        return values[..., 0] * arrays["y_span"] + arrays["y_low"]
+            values = values @ weights.reshape(len(values), -1, *weights.shape[1:])
+            values += biases.reshape(len(values), -1, *biases.shape[1:])
+        return values
 
 
 def _ranges(folds: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:

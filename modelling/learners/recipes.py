@@ -1,13 +1,28 @@
 """Features, selection and learner, by name."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, Self
+
+import numpy as np
+
+from core.progress import SILENT, Progress
+from experiments.efficiency.averaging import power_db
+from modelling.descriptors import solution
+from modelling.selection import vote
 
 # By path, since scikit-learn takes a second to load. A learner has fit(x, y, groups, progress), predict(x), its
-# fitted state as the plain arrays `arrays_`, and restore(arrays).
-LEARNERS = {"networks": "modelling.learners.paper:PaperNetworks"}
+# members' predictions as members(x), its fitted state as the plain arrays `arrays_`, and restore(arrays).
+LEARNERS = {
+    "blend": "modelling.learners.blend:Blend",
+    "networks": "modelling.learners.paper:PaperNetworks",
+    "searched_networks": "modelling.learners.search:SearchedNetworks",
+    "ordinal_networks": "modelling.learners.ordinal:OrdinalNetworks",
+    "kernel_ridge": "modelling.learners.ridge:KernelRidge",
+}
+# The pool whose columns are the similarities to each of the dataset's compounds.
+SOAP = "soap"
 
 
 def learner(name: str, **parameters: Any) -> Any:
@@ -24,20 +39,63 @@ class Selection:
     target: str = "ie"
     seed: int = 0
 
+    def aim(self, ie: np.ndarray) -> np.ndarray:
+        return ie if self.target == "ie" else np.array([power_db(value) for value in ie], dtype=float)
+
+    def choose(
+        self, x: np.ndarray, ie: np.ndarray, training: Sequence[np.ndarray], progress: Progress = SILENT
+    ) -> np.ndarray:
+        options: dict[str, Any] = {"method": self.method, "size": self.size, "seeds": self.seeds, "seed": self.seed}
+        return vote.choose(x, self.aim(ie), training, progress=progress, **options)
+
 
 @dataclass(frozen=True)
 class Recipe:
     label: str
-    selection: Selection
     learner: str
-    # A smaller learner for the folds of validation, which are fitted ten times over.
+    # Either the vote that selects its descriptors, or the pool that it takes whole.
+    features: Selection | str
+    # Whether it takes the auxiliary rows, and each row's concentration and assay as two last columns.
+    pooled: bool = False
+    # Those that decide whether a compound is in the domain, if not all do.
+    key_descriptors: Sequence[str] = ()
+    # A smaller learner for the folds of validation, which are fitted many times over.
     in_validation: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def selection(self) -> Selection | None:
+        return self.features if isinstance(self.features, Selection) else None
+
+    def voting_at_most(self, seeds: int) -> Self:
+        if self.selection is None:
+            return self
+        return replace(self, features=replace(self.selection, seeds=min(self.selection.seeds, seeds)))
+
+    def seeded(self, seed: int) -> Self:
+        return replace(self, features=replace(self.selection, seed=seed)) if self.selection else self
 
 
 RECIPES = {
-    "quick": Recipe(
-        "quick: the paper's method on 2D descriptors, in seconds", Selection("2d", seeds=20), "networks", {"seeds": 10}
+    "best": Recipe(
+        "best: solution chemistry, with concentration and related assays",
+        "blend",
+        "solution+2d",
+        pooled=True,
+        key_descriptors=solution.NAMES,
+        in_validation={"trees": 40},
     ),
-    "paper": Recipe("paper: with 3D and quantum descriptors, in minutes", Selection(), "networks", {"seeds": 10}),
+    "paper": Recipe("paper: its vote and networks, in minutes", "networks", Selection(), in_validation={"seeds": 10}),
+    "search": Recipe(
+        "search: as paper, with a search for the architecture",
+        "searched_networks",
+        Selection(),
+        in_validation={"seeds": 10},
+    ),
+    "ordinal": Recipe(
+        "ordinal: as paper, on five ordered classes", "ordinal_networks", Selection(), in_validation={"seeds": 10}
+    ),
+    "exchem": Recipe("exchem: kernel ridge regression on SOAP similarities", "kernel_ridge", SOAP),
 }
-DEFAULT_RECIPE = "quick"
+DEFAULT_RECIPE = "best"
+# For a feature set, which a recipe with descriptors of its own cannot use.
+DEFAULT_VOTING_RECIPE = "paper"

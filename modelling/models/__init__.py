@@ -1,8 +1,9 @@
 from modelling.models.blind_tests import BlindTest, Candidate, SealedPrediction
 from modelling.models.descriptors import Computed, DescriptorTable, ImportedValues, SuppliedGeometry
+from modelling.models.schedules import Schedule
 from modelling.models.versions import Dataset, DatasetRow, FeatureSet, Promotion, TrainedModel
 
 __all__ = [
     "BlindTest", "Candidate", "Computed", "Dataset", "DatasetRow", "DescriptorTable", "FeatureSet",
-    "ImportedValues", "Promotion", "SealedPrediction", "SuppliedGeometry", "TrainedModel",
+    "ImportedValues", "Promotion", "Schedule", "SealedPrediction", "SuppliedGeometry", "TrainedModel",
 ]  # fmt: skip

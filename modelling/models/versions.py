@@ -1,11 +1,16 @@
 """Datasets, feature sets and models. The database refuses to change or delete any of them."""
 
+from dataclasses import replace
+from functools import cached_property
+
 from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
 from core.constraints import frozen
 from experiments.models import Assay
+from modelling.learners.recipes import RECIPES, Recipe, Selection
+from modelling.validation.report import Point, Report
 from registry.models import Compound
 
 
@@ -26,8 +31,12 @@ class Version(models.Model):
 
 class Dataset(Version):
     hash = models.CharField(max_length=64, help_text="SHA-256 of the rows' content, without any database id.")
-    size = models.PositiveIntegerField()
+    size = models.PositiveIntegerField(help_text="Its compounds, each with one row that is not auxiliary.")
     left_out = models.JSONField(help_text="The results that it does not take, each with the reason.")
+
+    @property
+    def scored_rows(self) -> models.QuerySet["DatasetRow"]:
+        return self.rows.filter(auxiliary=False)
 
 
 class DatasetRow(models.Model):
@@ -44,6 +53,10 @@ class DatasetRow(models.Model):
     n = models.PositiveIntegerField(null=True)
     date = models.DateField(null=True)
     group = models.TextField(help_text="Rows of one group share a fold: a compound's key without stereo.")
+    auxiliary = models.BooleanField(
+        default=False,
+        help_text="Another concentration or a related assay: a model may learn it, but is not scored on it.",
+    )
 
     class Meta:
         ordering = ["id"]
@@ -52,6 +65,10 @@ class DatasetRow(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def concentration_m(self) -> float:
+        return float(self.conditions["concentration_M"])
+
 
 class FeatureSet(Version):
     dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="feature_sets")
@@ -59,22 +76,42 @@ class FeatureSet(Version):
     methods = models.JSONField(help_text="The version of each descriptor family that it was selected from.")
     selection = models.JSONField(help_text="The vote's settings.")
     share = models.FloatField(help_text="Of the runs that chose this group.")
-    vote = models.JSONField(help_text="The runners-up, the frequencies, and each fold's own winner.")
+    vote = models.JSONField(help_text="The runners-up, the frequencies, and each row's fold.")
 
 
 class TrainedModel(Version):
     recipe = models.CharField(max_length=50)
     dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="trained_models")
-    feature_set = models.ForeignKey(FeatureSet, models.PROTECT, related_name="trained_models")
+    feature_set = models.ForeignKey(
+        FeatureSet, models.PROTECT, null=True, related_name="trained_models", help_text="If its recipe holds a vote."
+    )
+    descriptors = ArrayField(models.TextField())
+    methods = models.JSONField(help_text="The version of each descriptor family that it uses.")
+    concentration_M = models.FloatField(help_text="What it predicts for, unless told otherwise.")
     learner = models.CharField(max_length=50)
     parameters = models.JSONField(help_text="All of the learner's, defaults and seed included.")
     libraries = models.JSONField()
     weights = models.BinaryField(help_text="Plain arrays, in the safetensors format.")
     validation = models.JSONField()
+    unusual_rows = ArrayField(models.BigIntegerField(), help_text="The dataset's rows that the autoencoder marks.")
     decision = models.TextField(help_text="Whether it became current when it was trained, and why.")
 
     class Meta(Version.Meta):
         verbose_name = "model"
+
+    @cached_property
+    def report(self) -> Report:
+        return Report.load(self.validation)
+
+    @cached_property
+    def resolved_recipe(self) -> Recipe:
+        """With the settings of the vote that it came from."""
+        recipe = RECIPES[self.recipe]
+        return replace(recipe, features=Selection(**self.feature_set.selection)) if self.feature_set else recipe
+
+    def held_out(self) -> list[tuple[DatasetRow, Point]]:
+        rows = self.dataset.scored_rows.in_bulk()
+        return [(rows[point.row], point) for point in self.report.held_out]
 
 
 class Promotion(models.Model):

@@ -17,13 +17,12 @@ from core.progress import Progress
 from experiments.models import Assay, Run
 from modelling.exchem import soap, strategies
 from modelling.models import BlindTest, Candidate, SealedPrediction, TrainedModel
-from modelling.services import datasets, predicting, training, versions
+from modelling.services import datasets, predicting, promotion, versions
 from modelling.services.computing import Store
-from modelling.services.predicting import Prediction
+from modelling.services.predicting import Prediction, Query
 from registry.models import Catalogue, Compound
 
 STRATEGIES = {"exchem": "exchem: the paper's random parents and children"}
-GEOMETRY = "mmff"
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ def _ruled_out(model: TrainedModel) -> set[str]:
     on_bench = Run.objects.filter(Q(experiment__assay=assay) | Q(deviation=Run.Deviation.INSOLUBLE))
     proposed = Candidate.objects.filter(blind_test__assay=assay)
     return {
-        *model.dataset.rows.values_list("group", flat=True),
+        *model.dataset.scored_rows.values_list("group", flat=True),
         *assay.results.values_list(Left("compound__inchikey", 14), flat=True),
         *on_bench.exclude(batch=None).values_list(Left("batch__compound__inchikey", 14), flat=True),
         *proposed.values_list(Left("compound__inchikey", 14), flat=True),
@@ -62,11 +61,11 @@ def _by_skeleton(compounds: QuerySet[Compound], without: set[str]) -> list[tuple
 
 def _with_geometry(compounds: Sequence[tuple[int, str]], ids: list[int], progress: Progress) -> Iterator[str]:
     """The molblocks of the compounds that have a geometry, whose ids are added to `ids` along the way."""
-    geometries = Store([GEOMETRY]).read([smiles for _, smiles in compounds], progress)
+    geometries = Store([soap.GEOMETRY]).read([smiles for _, smiles in compounds], progress)
     for (compound_id, _), found in zip(compounds, geometries, strict=True):
-        if not found[GEOMETRY].failure:
+        if not found[soap.GEOMETRY].failure:
             ids.append(compound_id)
-            yield bytes(found[GEOMETRY].content).decode()
+            yield bytes(found[soap.GEOMETRY].content).decode()
 
 
 def propose(
@@ -101,7 +100,7 @@ def propose(
     while picks and (wanted := count - len(proposals)):
         batch, picks = picks[:wanted], picks[wanted:]
         chosen = [compounds[ids[pick.candidate]] for pick in batch]
-        predictions = predicting.predict(model, [compound.smiles for compound in chosen], progress.part(0.95, 1))
+        predictions = predicting.predict(model, [Query(one.smiles) for one in chosen], progress.part(0.95, 1))
         for pick, compound, prediction in zip(batch, chosen, predictions, strict=True):
             if prediction.prediction is None:
                 notes.append(f"{compound} was passed over. {prediction.message}")
@@ -120,7 +119,7 @@ def request_blind_test(
     return jobs.enqueue(
         select_candidates,
         title=f"Select candidates for {assay} from {catalogue}",
-        model_id=training.model_of(assay).id,
+        model_id=promotion.model_of(assay).id,
         catalogue_id=catalogue.id,
         strategy=strategy,
         count=count,
@@ -146,7 +145,7 @@ def select_candidates(
             candidate = test.candidates.create(
                 compound=proposal.compound, parent=proposal.parent, similarity=proposal.similarity
             )
-            smiles, value, low, high, in_domain, _ = astuple(proposal.prediction)
+            smiles, value, low, high, in_domain = astuple(proposal.prediction)[:5]
             SealedPrediction.objects.create(
                 candidate=candidate, structure=smiles, value=value, low=low, high=high, in_domain=in_domain
             )

@@ -4,9 +4,11 @@ import hashlib
 import json
 from collections.abc import Iterable, Iterator
 from datetime import date
+from itertools import chain
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Count
 
 from core.errors import Refusal
 from experiments.models import Assay, Result
@@ -15,14 +17,18 @@ from modelling.services import versions
 from modelling.validation.scores import HIGHEST_IE
 from registry.chemistry import identifiers
 
-HEADER = ("compound", "name", "smiles", "concentration_M", "ie", "ie_se", "n", "date", "group")
+HEADER = ("compound", "name", "smiles", "concentration_M", "ie", "ie_se", "n", "date", "group", "assay", "auxiliary")
+# With fewer compounds in common, nothing shows whether two assays agree.
+FEWEST_SHARED = 8
+MOST_RELATED_ROWS = 2000
 
 
 def one_per_compound(results: Iterable[Result], concentration_m: float) -> tuple[dict[int, Result], dict[Result, str]]:
-    """The rule for what counts: the result that is taken for each compound, and why each of the others is not.
+    """The rule for what counts: the result that is taken for each compound, and why others cannot be used at all.
 
     Measurements must be signed off, and no value may exceed 100 %. Of the rest, the one nearest to the protocol's
     concentration wins; then a measured one, the one with more replicates, the newer one, and the one entered last.
+    The best result at each other concentration is neither taken nor unusable: it becomes an auxiliary row.
     """
 
     def preference(result: Result) -> tuple[Any, ...]:
@@ -30,14 +36,17 @@ def one_per_compound(results: Iterable[Result], concentration_m: float) -> tuple
         return -distance, result.origin == Result.Origin.MEASURED, result.n or 0, result.date or date.min, result.id
 
     taken: dict[int, Result] = {}
+    solutions: dict[tuple[int, float], Result] = {}
     left_out = {}
     for result in sorted(results, key=preference, reverse=True):
         if result.origin == Result.Origin.MEASURED and not result.signed_off:
             left_out[result] = "It is not signed off."
         elif result.value > HIGHEST_IE:
             left_out[result] = "It is above 100 %."
-        elif (better := taken.setdefault(result.compound_id, result)) is not result:
+        elif (better := solutions.setdefault((result.compound_id, result.concentration_M), result)) is not result:
             left_out[result] = f"The {better.origin} {better.value:.1f} % at {better.concentration_M:g} M is taken."
+        else:
+            taken.setdefault(result.compound_id, result)
     return taken, left_out
 
 
@@ -45,23 +54,48 @@ def one_per_compound(results: Iterable[Result], concentration_m: float) -> tuple
 def freeze(*, assay: Assay) -> Dataset:
     """Gives the existing dataset where one has the same content."""
     version = versions.next_number(assay.datasets.all())
-    taken, left_out = one_per_compound(assay.results.select_related("compound"), assay.protocol.concentration_M)
-    if not taken:
+    scored, others, left_out = _rows_of(assay)
+    if not scored:
         hint = "sign its experiments off" if left_out else "enter or import some"
         raise Refusal(f"{assay} has no results that a dataset can take: {hint}.")
-    rows = sorted(map(_row, taken.values()), key=_content)
-    digest = hashlib.sha256("\n".join(map(_content, rows)).encode()).hexdigest()
+    blocks = [scored, others, *_related(assay, {row.group for row in scored})]
+    digest = hashlib.sha256("\n\n".join(map(_text, blocks)).encode()).hexdigest()
     if same := assay.datasets.filter(hash=digest).first():
         return same
     reasons = [
         {"compound": str(result.compound), "concentration_M": result.concentration_M, "ie": result.value, "reason": why}
         for result, why in left_out.items()
     ]
-    dataset = Dataset.objects.create(assay=assay, version=version, hash=digest, size=len(rows), left_out=reasons)
-    for row in rows:
-        row.dataset = dataset
+    dataset = Dataset.objects.create(assay=assay, version=version, hash=digest, size=len(scored), left_out=reasons)
+    rows = list(chain(*blocks))
+    for at, row in enumerate(rows):
+        row.dataset, row.auxiliary = dataset, at >= len(scored)
     DatasetRow.objects.bulk_create(rows, 1000)
     return dataset
+
+
+def _rows_of(assay: Assay) -> tuple[list[DatasetRow], list[DatasetRow], dict[Result, str]]:
+    """One row for each compound, the rows at other concentrations, and what is left out."""
+    results = list(assay.results.select_related("compound"))
+    taken, left_out = one_per_compound(results, assay.protocol.concentration_M)
+    others = set(results) - set(taken.values()) - set(left_out)
+    return sorted(map(_row, taken.values()), key=_content), sorted(map(_row, others), key=_content), left_out
+
+
+def _related(assay: Assay, groups: set[str]) -> Iterator[list[DatasetRow]]:
+    """The rows of each other assay on the same metal, those that share the most compounds first, while they fit."""
+    same_metal = Assay.objects.filter(material__metal__iexact=assay.material.metal).exclude(id=assay.id)
+    large_enough = same_metal.annotate(count=Count("results")).filter(count__gte=FEWEST_SHARED)
+    blocks = [list(chain(*_rows_of(other)[:2])) for other in large_enough.select_related("protocol")]
+
+    def shared(block: list[DatasetRow]) -> int:
+        return len(groups & {row.group for row in block})
+
+    room = MOST_RELATED_ROWS
+    for block in sorted(blocks, key=lambda block: (-shared(block), _text(block))):
+        if shared(block) >= FEWEST_SHARED and len(block) <= room:
+            room -= len(block)
+            yield block
 
 
 def _row(result: Result) -> DatasetRow:
@@ -84,9 +118,15 @@ def _content(row: DatasetRow) -> str:
     return json.dumps(content, sort_keys=True, default=str)
 
 
+def _text(rows: Iterable[DatasetRow]) -> str:
+    return "\n".join(map(_content, rows))
+
+
 def table(dataset: Dataset) -> Iterator[tuple[Any, ...]]:
     """The lines below HEADER."""
-    for row in dataset.rows.all():
+    for row in dataset.rows.select_related("assay"):
         code = row.compound_id and identifiers.code(row.compound_id)
-        molar = row.conditions.get("concentration_M")
-        yield code, row.name, row.structure, molar, row.value, row.error, row.n, row.date, row.group
+        yield (
+            *(code, row.name, row.structure, row.concentration_m, row.value, row.error, row.n, row.date, row.group),
+            *(row.assay.name, row.auxiliary),
+        )

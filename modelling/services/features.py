@@ -9,8 +9,10 @@ from django.core.files import File
 
 from core.errors import Refusal
 from core.progress import SILENT, Progress
+from modelling.descriptors import solution
 from modelling.descriptors.families import FAMILIES, POOLS
 from modelling.descriptors.geometry import from_supplied
+from modelling.exchem import soap
 from modelling.models import DescriptorTable, SuppliedGeometry
 from modelling.services.computing import Store
 from registry.chemistry import substances
@@ -19,6 +21,9 @@ from registry.services import registration
 
 # Between a table's name and its column's, as in `alvaDesc: Mor04m`.
 SEPARATOR = ": "
+# Before a SMILES, it names the column of SOAP similarities to that structure.
+SIMILARITY = "similarity to "
+MOST_SIMILARITIES = 1000
 LARGEST_GEOMETRY_BYTES = 1_000_000
 _PLACES = {name: (family.name, index) for family in FAMILIES.values() for index, name in enumerate(family.names)}
 
@@ -32,7 +37,26 @@ class Matrix:
 
 
 def is_imported(name: str) -> bool:
-    return name not in _PLACES
+    return name not in _PLACES and not _is_similarity(name)
+
+
+def _is_similarity(name: str) -> bool:
+    return name.startswith(SIMILARITY) and SEPARATOR not in name
+
+
+def similarity_names(structures: Sequence[str]) -> list[str]:
+    if len(structures) > MOST_SIMILARITIES:
+        raise Refusal(f"SOAP similarities are computed among at most {MOST_SIMILARITIES:,} compounds.")
+    return [SIMILARITY + smiles for smiles in structures]
+
+
+def themes(names: Sequence[str], together: bool) -> dict[str, list[int]]:
+    """The columns by what they describe, or unless `together` each by itself."""
+    found: dict[str, list[int]] = {}
+    for column, name in enumerate(names):
+        theme = solution.THEME_OF.get(name, "general structure") if together else name
+        found.setdefault(theme, []).append(column)
+    return found
 
 
 def names_in(pool: str) -> list[str]:
@@ -60,8 +84,11 @@ def matrix(structures: Sequence[str], names: Sequence[str], progress: Progress =
     table = Matrix(list(names), np.full((len(structures), len(names)), np.nan), {})
     wanted: dict[str, tuple[list[int], list[int]]] = {}
     imported: dict[str, dict[str, int]] = {}
+    references: dict[int, str] = {}
     for column, name in enumerate(names):
-        if is_imported(name):
+        if _is_similarity(name):
+            references[column] = name.removeprefix(SIMILARITY)
+        elif is_imported(name):
             source, _, heading = name.partition(SEPARATOR)
             imported.setdefault(source, {})[heading] = column
         else:
@@ -74,11 +101,30 @@ def matrix(structures: Sequence[str], names: Sequence[str], progress: Progress =
                 table.failures.setdefault(row, by_family[family].failure)
             else:
                 table.values[row, columns] = np.frombuffer(by_family[family].content, "<f8")[places]
+    if references:
+        _add_similarities(table, structures, references, progress)
     if imported:
         compounds = registration.find([substances.analyse(smiles).parent for smiles in structures])
         for source, headings in imported.items():
             _add_imported(table, compounds, source, headings)
     return table
+
+
+def _add_similarities(table: Matrix, structures: Sequence[str], references: dict[int, str], progress: Progress) -> None:
+    wanted = list(dict.fromkeys([*structures, *references.values()]))
+    found = dict(
+        zip(wanted, (one[soap.GEOMETRY] for one in Store([soap.GEOMETRY]).read(wanted, progress)), strict=True)
+    )
+    molblocks = {smiles: bytes(one.content).decode() for smiles, one in found.items() if not one.failure}
+    table.failures.update(
+        {row: found[smiles].failure for row, smiles in enumerate(structures) if found[smiles].failure}
+    )
+    rows = [row for row, smiles in enumerate(structures) if smiles in molblocks]
+    columns = [column for column, smiles in references.items() if smiles in molblocks]
+    if rows and columns:
+        table.values[np.ix_(rows, columns)] = soap.similarities(
+            [molblocks[references[column]] for column in columns], [molblocks[structures[row]] for row in rows]
+        )
 
 
 def _add_imported(table: Matrix, compounds: Sequence[int | None], name: str, headings: dict[str, int]) -> None:

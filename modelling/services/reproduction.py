@@ -11,9 +11,9 @@ from experiments.services import study
 from modelling.learners import recipes
 from modelling.learners.recipes import Selection
 from modelling.models import DatasetRow
-from modelling.services import selection
-from modelling.services.selection import Data
-from modelling.validation import scores, splits
+from modelling.services import preparing, selection
+from modelling.services.preparing import Data
+from modelling.validation import scores
 from registry.chemistry import substances
 
 HEADER = ("case", "ours", "published", "blind_labels_in_selection", "note")
@@ -37,9 +37,8 @@ class Case:
 def _predictions(x: np.ndarray, y: np.ndarray, trains: np.ndarray, seed: int) -> np.ndarray:
     """A training row's comes from the networks of the fold that held it out; another row's from all networks."""
     learner = recipes.learner("networks", seed=seed).fit(x[trains], y[trains])
-    by_fold = learner.members(x).mean(axis=1)
-    predicted = by_fold.mean(axis=0)
-    predicted[trains] = by_fold[learner.assignment_, np.flatnonzero(trains)]
+    predicted = learner.predict(x)
+    predicted[trains] = learner.out_of_fold(x[trains])
     return predicted
 
 
@@ -65,13 +64,12 @@ def robustness(settings: Selection, progress: Progress) -> Iterator[Case]:
         DatasetRow(name=row.name, structure=substances.analyse(row.smiles).parent.smiles, value=row.ie, group=row.name)
         for row in published
     ]
-    data = selection.prepare(rows, settings, progress.part(0, 0.25))
+    data = preparing.prepare(rows, settings, progress.part(0, 0.25))
     blind = np.isin(data.groups, [row.name for row in published if row.subset == "DS15"])
     chosen = {}
     for step, (name, used) in enumerate({"fs60": ~blind, "fs15": blind, "fs75": blind | ~blind}.items(), 1):
         part = Data([row for row, use in zip(data.rows, used, strict=True) if use], data.names, data.x[used], [])
-        folds = splits.pairs(splits.at_random(part.groups, settings.folds, settings.seed))
-        tally = selection.hold_vote(part, folds, settings, progress.part(step / 4, (step + 1) / 4)).tally
+        tally, _ = selection.hold_vote(part, settings, progress.part(step / 4, (step + 1) / 4))
         chosen[name], runs = list(tally.groups[0][0]), tally.groups[0][1]
         leaks = name != "fs60"
         listed = " ".join(data.names[column] for column in chosen[name])

@@ -1,51 +1,37 @@
-"""Trains versions of an assay's model, and decides which one is current."""
+"""Trains versions of an assay's model, and rebuilds them from their record."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 from importlib import metadata
+from typing import Any
 
 import numpy as np
 from django.db import transaction
-from django.db.models import QuerySet
 from safetensors.numpy import save
 
-from core import audit, jobs
+from core import jobs
 from core.errors import Refusal
 from core.models import Job
 from core.progress import Progress
 from experiments.models import Assay
 from modelling.learners import recipes
-from modelling.learners.recipes import DEFAULT_RECIPE, RECIPES
-from modelling.models import Dataset, FeatureSet, Promotion, TrainedModel
-from modelling.services import datasets, selection, validating, versions
-from modelling.validation import splits
+from modelling.learners.recipes import DEFAULT_RECIPE, DEFAULT_VOTING_RECIPE, RECIPES, Recipe, Selection
+from modelling.models import Dataset, FeatureSet, TrainedModel
+from modelling.services import (
+    datasets,
+    features,
+    notifying,
+    predicting,
+    preparing,
+    promotion,
+    schedules,
+    selection,
+    validating,
+    versions,
+)
+from modelling.services.preparing import Data
+from modelling.validation import neighbours, scores
 
-LIBRARIES = ("numba", "numpy", "rdkit", "scikit-learn", "tblite", "torch")
-
-
-def all_models() -> QuerySet[TrainedModel]:
-    return TrainedModel.objects.defer("weights").select_related("assay")
-
-
-def current_models() -> QuerySet[TrainedModel]:
-    latest = Promotion.objects.order_by("assay_id", "-id").distinct("assay_id")
-    return all_models().filter(id__in=latest.values("model"))
-
-
-def current_model(assay: Assay) -> TrainedModel | None:
-    return current_models().filter(assay=assay).first()
-
-
-def model_of(assay: Assay, version: int | None = None) -> TrainedModel:
-    model = current_model(assay) if version is None else all_models().filter(assay=assay, version=version).first()
-    if model is None:
-        raise Refusal(
-            f"{assay} has no model yet: train one." if version is None else f"{assay} has no model {version}."
-        )
-    return model
-
-
-def make_current(*, model: TrainedModel, reason: str = "chosen by hand.") -> None:
-    Promotion.objects.create(assay=model.assay, model=model, reason=reason, by_id=audit.current_user_id())
+LIBRARIES = ("numba", "numpy", "rdkit", "scikit-learn", "scipy", "tblite", "torch")
 
 
 @transaction.atomic
@@ -53,23 +39,37 @@ def request_training(
     *,
     assay: Assay,
     recipe: str = "",
+    split: str = "random",
     promote: bool = False,
     seed: int = 0,
     dataset: Dataset | None = None,
     feature_set: FeatureSet | None = None,
 ) -> Job:
-    """On today's results with features selected afresh, unless a dataset or a feature set is given."""
+    """On today's results with features selected afresh, unless a dataset or a feature set is given.
+
+    With no recipe named, it repeats the current model's, with the settings of that model's vote.
+    """
     dataset = feature_set.dataset if feature_set else dataset or datasets.freeze(assay=assay)
     if dataset.assay != assay:
         raise Refusal(f"{dataset} does not belong to {assay}.")
-    selection.check_size(dataset.size)
-    current = current_model(assay)
+    preparing.check_size(dataset.size)
+    vote = None
+    if not recipe:
+        current = promotion.current_model(assay)
+        recipe = current.recipe if current else DEFAULT_RECIPE
+        vote = current.feature_set.selection if current and current.feature_set else None
+        if feature_set and not RECIPES[recipe].selection:
+            recipe = DEFAULT_VOTING_RECIPE
+    if feature_set and not RECIPES[recipe].selection:
+        raise Refusal(f"The recipe '{recipe}' has descriptors of its own, and takes no feature set.")
     return jobs.enqueue(
         train,
         title=f"Train a model on {dataset}",
         dataset_id=dataset.id,
         feature_set_id=feature_set and feature_set.id,
-        recipe=recipe or (current.recipe if current else DEFAULT_RECIPE),
+        recipe=recipe,
+        vote=feature_set.selection if feature_set else vote,
+        split=split,
         promote=promote,
         seed=seed,
     )
@@ -77,85 +77,111 @@ def request_training(
 
 @jobs.kind("Train a model")
 def train(
-    progress: Progress, *, dataset_id: int, feature_set_id: int | None, recipe: str, promote: bool, seed: int
+    progress: Progress,
+    *,
+    dataset_id: int,
+    feature_set_id: int | None,
+    recipe: str,
+    vote: dict[str, Any] | None,
+    split: str,
+    promote: bool,
+    seed: int,
 ) -> jobs.Finish:
     dataset = Dataset.objects.get(id=dataset_id)
-    if feature_set_id:
-        feature_set = FeatureSet.objects.get(id=feature_set_id)
-    else:
-        feature_set = selection.select(dataset, replace(RECIPES[recipe].selection, seed=seed), progress.part(0, 0.6))
-    model = _fit(feature_set, recipe, seed, progress.part(0.6, 0.95))
-    rival = current_model(dataset.assay)
-    rival_rmse = None
-    if rival and rival.recipe != recipe and not promote:
-        refitting = progress.part(0.95, 1, f"Refitting the recipe '{rival.recipe}' for comparison")
-        fold_seed = feature_set.selection["seed"]
-        rival_rmse = validating.evaluate(dataset, RECIPES[rival.recipe], "random", fold_seed, refitting)["rmse"]
+    resolved = (replace(RECIPES[recipe], features=Selection(**vote)) if vote else RECIPES[recipe]).seeded(seed)
+    data = preparing.for_recipe(dataset, resolved, progress.part(0, 0.2))
+    report = validating.validate(dataset, data, resolved, split, seed, progress.part(0.2, 0.65))
+    feature_set = FeatureSet.objects.get(id=feature_set_id) if feature_set_id else None
+    if resolved.selection and not feature_set:
+        feature_set = selection.select(dataset, data, resolved.selection, progress.part(0.65, 0.8))
+    chosen = data.only(feature_set.descriptors) if feature_set else data
+    model = _fit(dataset, chosen, resolved, seed, progress.part(0.8, 0.9, "Training"))
+    model.recipe, model.validation = recipe, asdict(report)
+    rival = promotion.current_model(dataset.assay)
+    contest = None
+    if rival and not promote and rival.resolved_recipe.seeded(seed) != resolved:
+        contest = _contest(model, rival, seed, progress.part(0.9, 1, f"Refitting the recipe of {rival} for comparison"))
 
     def finish() -> jobs.Outcome:
-        if feature_set.id is None:
+        if feature_set and feature_set.id is None:
             selection.store(feature_set)
         model.feature_set = feature_set
         model.version = versions.next_number(TrainedModel.objects.filter(assay=dataset.assay))
-        promoted, reason = _decide(model, promote, rival_rmse)
-        model.decision = f"{'Made current' if promoted else 'Not made current'}: {reason}"
+        current = promotion.current_model(dataset.assay)
+        decision = promotion.decide(report, current, contest, promote)
+        compared = rival.resolved_recipe.seeded(seed) if rival else resolved
+        if current and not promote and current.resolved_recipe.seeded(seed) != compared:
+            decision = promotion.Decision(False, f"v{current.version}, of another recipe, became current meanwhile.")
+        model.decision = str(decision)
         model.save()
-        if promoted:
-            make_current(model=model, reason=reason)
-        return jobs.Outcome("\n".join([f"Stored {model}. {model.decision}", *feature_set.vote["notes"]]), model)
+        if decision.promoted:
+            promotion.make_current(model=model, reason=decision.reason)
+        schedules.ensure_schedule(model.assay)
+        notifying.announce(model)
+        return jobs.Outcome("\n".join([f"Stored {model}. {model.decision}", *data.notes]), model)
 
     return finish
 
 
-def _fit(feature_set: FeatureSet, recipe_name: str, seed: int, progress: Progress) -> TrainedModel:
-    recipe = RECIPES[recipe_name]
-    data, assignment = selection.fold_table(feature_set, progress.part(0, 0.05))
-    by_fold = [[data.names.index(name) for name in winner] for winner in feature_set.vote["fold_winners"]]
-    validation = validating.validate(data, splits.pairs(assignment), by_fold, recipe, seed, progress.part(0.05, 0.6))
-    x = data.x[:, : len(feature_set.descriptors)]
-    learner = recipes.learner(recipe.learner, seed=seed).fit(x, data.y, data.groups, progress.part(0.6, 1, "Training"))
-    arrays = learner.arrays_ | {"lowest_seen": x.min(axis=0), "highest_seen": x.max(axis=0)}
+def _fit(dataset: Dataset, data: Data, recipe: Recipe, seed: int, progress: Progress) -> TrainedModel:
+    from modelling.learners import autoencoder
+
+    table = data.table(recipe)
+    learner = recipes.learner(recipe.learner, seed=seed).fit(table.x, table.y, table.groups, progress)
+    own = [row for row in data.rows if row.assay_id == dataset.assay_id]
+    x, molar = data.x[: table.scored], [row.concentration_m for row in own]
+    is_key = np.isin(data.names, recipe.key_descriptors or data.names)
+    unusual = autoencoder.outliers(x[:, is_key], data.groups[: table.scored].tolist(), seed)
+    domain = predicting.Domain(
+        is_key=is_key,
+        lowest=x.min(axis=0),
+        typical=x.mean(axis=0),
+        highest=x.max(axis=0),
+        molar_range=np.array([min(molar), max(molar)]),
+        least_similarity=np.array([neighbours.least_similarity([row.structure for row in data.scored])]),
+    )
     return TrainedModel(
-        assay=feature_set.assay,
-        recipe=recipe_name,
-        dataset=feature_set.dataset,
+        assay=dataset.assay,
+        dataset=dataset,
+        descriptors=data.names,
+        methods=features.method_versions(data.names),
+        concentration_M=dataset.assay.protocol.concentration_M,
         learner=recipe.learner,
         parameters=learner.get_params(),
         libraries={library: metadata.version(library) for library in LIBRARIES},
-        weights=save({name: np.ascontiguousarray(array) for name, array in arrays.items()}),
-        validation=validation,
+        weights=save({name: np.ascontiguousarray(array) for name, array in (learner.arrays_ | asdict(domain)).items()}),
+        unusual_rows=[data.rows[at].id for at in np.flatnonzero(unusual)],
     )
 
 
-def _decide(model: TrainedModel, promote: bool, rival_rmse: float | None) -> tuple[bool, str]:
-    if current_model(model.assay) is None:
-        return True, "it is the assay's first model."
-    if promote:
-        return True, "promotion was asked for."
-    rmse, of_mean = model.validation["rmse"], model.validation["rmse_of_mean"]
-    if rival_rmse is None:
-        verdict = "beats" if rmse < of_mean else "does not beat"
-        return rmse < of_mean, f"its RMSE of {rmse:.1f} {verdict} the mean's {of_mean:.1f}."
-    verdict = "no worse" if rmse <= rival_rmse else "worse"
-    return rmse <= rival_rmse, f"its RMSE of {rmse:.1f} is {verdict} than the current recipe's {rival_rmse:.1f}."
+def _contest(model: TrainedModel, rival: TrainedModel, seed: int, progress: Progress) -> promotion.Contest:
+    ours = {point.row: point.predicted for point in model.report.held_out}
+    recipe = rival.resolved_recipe.seeded(seed)
+    theirs = validating.predictions(model.dataset, recipe, model.report.split, seed, progress)
+    shared = list(model.dataset.rows.filter(id__in=ours.keys() & theirs.keys()))
+    if not shared:
+        raise Refusal(f"The recipe and that of {rival} predict no compound in common: train with promotion.")
+    measured = [row.value for row in shared]
+    rmse, rival_rmse = (scores.score(measured, [side[row.id] for row in shared]).rmse for side in (ours, theirs))
+    return promotion.Contest(rival, rmse, rival_rmse)
 
 
-@jobs.kind("Retrain the models whose data has changed", jobs.Queue.SHORT)
-def retrain_changed(progress: Progress) -> jobs.Finish:
-    def finish() -> jobs.Outcome:
-        lines = [f"{model.assay}: {_retrain_if_changed(model)}" for model in current_models().order_by("assay")]
-        return jobs.Outcome("\n".join(lines) or "No assay has a model yet.")
-
-    return finish
+def request_rebuild(*, model: TrainedModel) -> Job:
+    return jobs.enqueue(rebuild, title=f"Rebuild {model}", model_id=model.id)
 
 
-def _retrain_if_changed(current: TrainedModel) -> str:
-    try:
-        dataset = datasets.freeze(assay=current.assay)
-        pending = Job.objects.filter(kind=train.name, state__in=Job.UNFINISHED, parameters__dataset_id=dataset.id)
-        if pending.exists() or dataset.trained_models.filter(recipe=current.recipe).exists():
-            return "unchanged."
-        request_training(assay=current.assay, dataset=dataset)
-    except Refusal as refusal:
-        return str(refusal)
-    return f"retraining on {dataset}."
+@jobs.kind("Rebuild a model")
+def rebuild(progress: Progress, *, model_id: int) -> jobs.Finish:
+    gap = rebuilt_gap(TrainedModel.objects.get(id=model_id), progress)
+    return lambda: jobs.Outcome(f"Rebuilt from its record, it predicts within {gap:.2g} points of the stored weights.")
+
+
+def rebuilt_gap(model: TrainedModel, progress: Progress) -> float:
+    """Fits it again from its record alone. Gives the most that a training compound's prediction then differs."""
+    recipe = model.resolved_recipe
+    data = preparing.for_recipe(model.dataset, recipe, progress.part(0, 0.5)).only(model.descriptors)
+    table = data.table(recipe)
+    again = recipes.learner(model.learner, **model.parameters)
+    again.fit(table.x, table.y, table.groups, progress.part(0.5, 1, "Training"))
+    x = table.x[: table.scored]
+    return float(np.abs(again.predict(x) - predicting.restored(model)[0].predict(x)).max())

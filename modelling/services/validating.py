@@ -1,50 +1,61 @@
 """Scores a recipe on folds that contain its selection."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, replace
-from functools import partial
-from typing import Any
+from dataclasses import replace
+
+import numpy as np
 
 from core.progress import Progress
-from modelling.learners import recipes
 from modelling.learners.recipes import Recipe
 from modelling.models import Dataset
-from modelling.services import selection
-from modelling.services.selection import Data
-from modelling.validation import nested, scores, splits
+from modelling.services import preparing
+from modelling.services.preparing import Data
+from modelling.validation import nested, report, splits
+from modelling.validation.nested import Table
+from modelling.validation.report import Report
 
-SPLITS = ("random", "scaffold", "date")
-MOST_SEEDS = 20
+SPLITS = {
+    "random": "random: compounds like those measured",
+    "scaffold": "scaffold: compounds with new ring systems",
+    "date": "date: later results from earlier ones",
+}
+FOLDS = 10
+
+
+def _divided(dataset: Dataset, data: Data, recipe: Recipe, split: str, seed: int) -> tuple[Table, list[splits.Pair]]:
+    """The folds are drawn on the whole dataset, so that recipes share them even where one cannot take a compound."""
+    rows = list(dataset.rows.all())
+    groups = [row.group for row in rows]
+    if split == "scaffold":
+        groups = splits.scaffolds_of([row.structure for row in rows], groups)
+    scored = groups[: dataset.size]
+    if split == "date":
+        assignment = splits.by_date([row.date for row in rows[: dataset.size]], scored, FOLDS)
+    else:
+        assignment = splits.at_random(scored, FOLDS, seed)
+    place = {row.id: at for at, row in enumerate(rows)}
+    taken = [place[row.id] for row in data.rows]
+    table = replace(data.table(recipe), groups=np.array(groups)[taken])
+    return table, splits.pairs(assignment[taken[: table.scored]], forward_only=split == "date")
 
 
 def validate(
-    data: Data,
-    folds: Sequence[splits.Pair],
-    columns: Sequence[Sequence[int]],
-    recipe: Recipe,
-    seed: int,
-    progress: Progress,
-) -> dict[str, Any]:
-    make = partial(recipes.learner, recipe.learner, seed=seed, **recipe.in_validation)
-    found = nested.held_out(data.x, data.y, data.groups, folds, columns, make, progress.part(0, 1, "Validating"))
-    measured = data.y[found.rows]
-    return asdict(scores.score(measured, found.predicted)) | {
-        "rmse_of_mean": scores.score(measured, found.mean_only).rmse,
-        "half_width": scores.half_width(measured, found.predicted),
-        "held_out": [[data.rows[at].id, float(value)] for at, value in zip(found.rows, found.predicted, strict=True)],
-    }
+    dataset: Dataset, data: Data, recipe: Recipe, split: str, seed: int, progress: Progress, *, curve: bool = True
+) -> Report:
+    table, folds = _divided(dataset, data, recipe, split, seed)
+    ids = [row.id for row in data.rows]
+    found = report.report(table, ids, split, folds, recipe, seed, progress.part(0, 0.75 if curve else 1))
+    earlier = report.smaller_runs(table, folds, recipe, seed, progress.part(0.75, 1)) if curve else []
+    return replace(found, curve=earlier + found.curve)
 
 
-def evaluate(dataset: Dataset, recipe: Recipe, split: str, seed: int, progress: Progress) -> dict[str, Any]:
-    settings = replace(recipe.selection, seed=seed, seeds=min(recipe.selection.seeds, MOST_SEEDS))
-    data = selection.prepare(list(dataset.rows.all()), settings, progress.part(0, 0.3))
-    groups = [row.group for row in data.rows]
-    if split == "scaffold":
-        assignment = splits.by_scaffold([row.structure for row in data.rows], groups, settings.folds, seed)
-    elif split == "date":
-        assignment = splits.by_date([row.date for row in data.rows], groups, settings.folds)
-    else:
-        assignment = splits.at_random(groups, settings.folds, seed)
-    folds = splits.pairs(assignment, forward_only=split == "date")
-    ballot = selection.hold_vote(data, folds, settings, progress.part(0.3, 0.8))
-    return validate(data, folds, ballot.by_fold, recipe, seed, progress.part(0.8, 1))
+def evaluate(dataset: Dataset, recipe: Recipe, split: str, seed: int, progress: Progress) -> Report:
+    data = preparing.for_recipe(dataset, recipe, progress.part(0, 0.3))
+    return validate(dataset, data, recipe.seeded(seed), split, seed, progress.part(0.3, 1), curve=False)
+
+
+def predictions(dataset: Dataset, recipe: Recipe, split: str, seed: int, progress: Progress) -> dict[int, float]:
+    """Only the held-out predictions, by the id of the dataset's row."""
+    data = preparing.for_recipe(dataset, recipe, progress.part(0, 0.3))
+    table, folds = _divided(dataset, data, recipe, split, seed)
+    found = nested.held_out(table, folds, recipe.voting_at_most(report.MOST_SEEDS), seed, progress.part(0.3, 1))
+    return {data.rows[at].id: float(value) for at, value in zip(found.rows, found.predicted, strict=True)}

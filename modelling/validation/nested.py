@@ -1,40 +1,62 @@
-"""Cross-validation in which a held-out row has no say in features, scaling or weights."""
+"""Cross-validation in which a held-out compound has no say in features, scaling, tuning or weights."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from core.progress import SILENT, Progress
+from modelling.learners import recipes
+from modelling.learners.recipes import Recipe
+from modelling.selection.vote import Tally
 from modelling.validation.scores import HIGHEST_IE
 from modelling.validation.splits import Pair
+
+QUARTILES = (0, 0.25, 0.5, 0.75, 1)
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first `scored` rows are the ones that folds divide. The rest are auxiliary."""
+
+    x: np.ndarray
+    y: np.ndarray
+    # Rows with one label leave together: a compound's key without stereo, or its scaffold.
+    groups: np.ndarray
+    scored: int
+
+    def with_auxiliary(self, training: np.ndarray) -> np.ndarray:
+        """Adds the auxiliary rows, but for those of the groups that `training` leaves out."""
+        left_out = np.delete(self.groups[: self.scored], training)
+        return np.append(training, self.scored + np.flatnonzero(~np.isin(self.groups[self.scored :], left_out)))
 
 
 @dataclass(frozen=True)
 class HeldOut:
-    """For the rows that were scored: their predictions, and those of their training rows' mean."""
+    """For the rows that were scored: their predictions, their training rows' mean, and their members' quartiles."""
 
     rows: np.ndarray
     predicted: np.ndarray
     mean_only: np.ndarray
+    boxes: np.ndarray
 
 
-def held_out(
-    x: np.ndarray,
-    y: np.ndarray,
-    groups: np.ndarray,
-    folds: Sequence[Pair],
-    columns: Sequence[Sequence[int]],
-    make_learner: Callable[[], Any],
-    progress: Progress = SILENT,
-) -> HeldOut:
-    """`columns` holds each fold's features, which must have been selected on its training rows alone."""
-    predicted, mean_only = np.full((2, len(y)), np.nan)
+def held_out(table: Table, folds: Sequence[Pair], recipe: Recipe, seed: int, progress: Progress = SILENT) -> HeldOut:
+    columns: list[Any] = [slice(None)] * len(folds)
+    if recipe.selection:
+        choices = recipe.selection.choose(table.x, table.y, [rows for rows, _ in folds], progress.part(0, 0.5))
+        columns = [list(Tally.of(runs, table.x.shape[1]).groups[0][0]) for runs in choices]
+        progress = progress.part(0.5, 1)
+    predicted, mean_only = np.full((2, table.scored), np.nan)
+    boxes = np.zeros((table.scored, len(QUARTILES)))
     for done, ((training, test), chosen) in enumerate(zip(folds, columns, strict=True), 1):
-        learner = make_learner().fit(x[:, chosen][training], y[training], groups[training])
-        predicted[test] = np.minimum(learner.predict(x[:, chosen][test]), HIGHEST_IE)
-        mean_only[test] = y[training].mean()
+        x, rows = table.x[:, chosen], table.with_auxiliary(training)
+        learner = recipes.learner(recipe.learner, seed=seed, **recipe.in_validation)
+        members = learner.fit(x[rows], table.y[rows], table.groups[rows]).members(x[test]).reshape(-1, len(test))
+        predicted[test] = np.minimum(members.mean(axis=0), HIGHEST_IE)
+        boxes[test] = np.minimum(np.quantile(members, QUARTILES, axis=0).T, HIGHEST_IE)
+        mean_only[test] = table.y[training].mean()
         progress(done / len(folds))
     rows = np.flatnonzero(~np.isnan(mean_only))
-    return HeldOut(rows, predicted[rows], mean_only[rows])
+    return HeldOut(rows, predicted[rows], mean_only[rows], boxes[rows])

@@ -29,13 +29,13 @@ def at_random(groups: Iterable[Hashable], folds: int, seed: int) -> np.ndarray:
     return np.array([fold_of[label] for label in labels])
 
 
-def by_scaffold(smiles: Sequence[str], groups: Sequence[str], folds: int, seed: int) -> np.ndarray:
-    """Compounds with one Murcko scaffold share a fold. One without rings has no scaffold, and stands alone."""
+def scaffolds_of(smiles: Sequence[str], groups: Sequence[str]) -> list[str]:
+    """Wider groups: each row's Murcko scaffold. A compound without rings has none, and stands alone."""
     scaffolds: dict[str, str] = {}
     for structure, group in zip(smiles, groups, strict=True):
         if group not in scaffolds:
             scaffolds[group] = MurckoScaffold.MurckoScaffoldSmiles(mol=Chem.MolFromSmiles(structure)) or group
-    return at_random([scaffolds[group] for group in groups], folds, seed)
+    return [scaffolds[group] for group in groups]
 
 
 def by_date(dates: Sequence[date | None], groups: Sequence[str], folds: int) -> np.ndarray:
@@ -52,7 +52,10 @@ def by_date(dates: Sequence[date | None], groups: Sequence[str], folds: int) -> 
 
 def pairs(assignment: np.ndarray, *, forward_only: bool = False) -> list[Pair]:
     """The training rows and the held-out rows of each fold."""
-    return [
+    found = [
         (np.flatnonzero(assignment < fold if forward_only else assignment != fold), np.flatnonzero(assignment == fold))
-        for fold in range(assignment.max() + 1)
+        for fold in np.unique(assignment[assignment >= 0])
     ]
+    if not found or min(len(training) for training, _ in found) == 0:
+        raise Refusal("This split leaves nothing to train on or nothing to hold out.")
+    return found

@@ -38,13 +38,14 @@ def test_loop_over_rest_with_a_real_worker(lab, small_catalogue):
     dataset = lab.api("datasets/", {"assay": assay})
     assert dataset["size"] == 76
     feature_set = lab.finish(lab.api("feature-sets/", {"dataset": dataset["id"], "pool": "2d", "seeds": 2}))
-    job = lab.api("models/", {"assay": assay, "feature_set": feature_set})
+    assert len(lab.api(f"feature-sets/{feature_set}/")["descriptors"]) == 5
+    job = lab.api("models/", {"assay": assay})
     wait_for(lambda: lab.api(f"jobs/{job['id']}/")["state"] == "running")
     os.kill(lab.processes("--queues=long")[0], signal.SIGKILL)
     lab.finish(job)
     assert lab.api(f"jobs/{job['id']}/")["attempts"] == 2
     (model,) = lab.api("models/")["results"]
-    assert (model["version"], model["current"], model["parameters"]["seeds"]) == (1, True, 100)
+    assert (model["version"], model["current"], model["recipe"]) == (1, True, "best")
 
     # 4. ExChem.
     catalogue = lab.api("catalogues/")["results"][0]["id"]
@@ -74,7 +75,7 @@ def test_loop_over_rest_with_a_real_worker(lab, small_catalogue):
     assert lab.api(f"blind-tests/{test_id}/")["candidates"][1]["prediction"] == candidates[1]["prediction"]
 
 
-def test_new_home_gets_examples_survives_a_kill_and_stops_whole(lab):
+def test_new_home_gets_examples_survives_a_kill_and_stops_whole(lab, file):
     assert "password" in lab.start()
     assert json.loads(lab.request("/health/")[1]) == dict.fromkeys(["database", "broker", "worker", "scheduler"], "ok")
     assert "already running" in lab.run("up", "--port=0").stderr
@@ -84,6 +85,7 @@ def test_new_home_gets_examples_survives_a_kill_and_stops_whole(lab):
     assert "password" not in lab.start()
     for job in lab.api("jobs/")["results"]:
         lab.finish(job)
+    (served,) = lab.api(f"models/{lab.api('models/')['results'][0]['id']}/predict/", {"smiles": ["CCC(N)C(=O)O"]})
     assert len(lab.api("results/")["results"]) == 75
     assert [model["current"] for model in lab.api("models/")["results"]] == [True]
     assert lab.api("compounds/?catalogue=1&offset=4800")["results"]
@@ -91,6 +93,8 @@ def test_new_home_gets_examples_survives_a_kill_and_stops_whole(lab):
     assert lab.stop() == 0
     wait_for(lambda: not lab.processes(), 10)
     assert len(lab.manage("export_results", "--assay", "ze41")) == 75
+    (later,) = lab.manage("predict", file("smiles\nCCC(N)C(=O)O"), "--assay", "ZE41")
+    assert float(later["prediction"]) == pytest.approx(served["prediction"], rel=1e-5)
     refused = lab.run("predict", "missing.csv", "--assay", "ZE41")
     assert (refused.returncode, refused.stderr) == (1, "Cannot read missing.csv: No such file or directory.\n")
     assert not lab.processes()

@@ -24,7 +24,7 @@ def lab_data(manage, ze41, file):
     manage("import_results", file(f"smiles,ie,source\nCCCCO,1,{MARKUP}"), "--assay", "ZE41")
     manage("import_descriptors", file(f"name,{MARKUP}\nGlycine,1"), "--table", "T")
     manage("select_features", "--assay", "ZE41", "--pool", "2d", "--seeds", "1", "--folds", "2")
-    manage("train", "--assay", "ZE41", "--recipe", "quick", "--feature-set", "1")
+    manage("train", "--assay", "ZE41", "--recipe", "best")
     manage("select_candidates", "--assay", "ZE41", "--catalogue", MARKUP, "--save")
 
 

@@ -3,7 +3,7 @@ from django.core.management import call_command
 from django.db import DatabaseError
 
 from core.errors import Refusal
-from experiments.models import Assay
+from experiments.models import Assay, Material, Result
 from experiments.services import bench, study
 from modelling.models import Dataset, DatasetRow
 from modelling.services import datasets
@@ -12,17 +12,39 @@ from tests import cases
 
 def test_dataset_takes_one_result_for_each_compound_and_lists_the_rest(manage, ze41, file):
     manage("import_runs", cases.FOLDER / "runs.csv", "--assay", "ZE41")
-    manage("import_results", file("smiles,ie,conc\nCCO,10,0.001\nCCO,20,0.04\nCCO,101,0.05"), "--assay", "ZE41")
+    manage(
+        "import_results",
+        file("smiles,ie,conc\nCCO,10,0.001\nCCO,20,0.04\nCCO,101,0.05\nCCO,21,0.04"),
+        "--assay",
+        "ZE41",
+    )
 
     def frozen():
         dataset = datasets.freeze(assay=ze41)
-        values = dict(dataset.rows.values_list("structure", "value"))
+        values = dict(dataset.scored_rows.values_list("structure", "value"))
         return values["O=C(O)c1ccccc1O"], values["CCO"], sorted(one["reason"] for one in dataset.left_out)
 
-    reasons = ["It is above 100 %.", *["It is not signed off."] * 2, "The reported 20.0 % at 0.04 M is taken."]
-    assert frozen() == (37, 20, reasons)
+    reasons = ["It is above 100 %.", *["It is not signed off."] * 2, "The reported 21.0 % at 0.04 M is taken."]
+    assert frozen() == (37, 21, reasons)
     bench.sign_off(experiment=ze41.experiments.get())
     assert frozen()[0] == pytest.approx(38)
+
+
+def test_other_concentrations_and_related_assays_are_auxiliary_and_in_the_hash(manage, ze41, file, twin):
+    alone = datasets.freeze(assay=ze41)
+    twin("Steel")
+    Material.objects.filter(name="Steel").update(metal="Fe")
+    strangers = "".join(f"\n{'C' * length}F,5" for length in range(1, 12))
+    manage("import_results", file(f"smiles,ie{strangers}"), "--assay", "Unrelated")
+    assert datasets.freeze(assay=ze41) == alone
+
+    twin()
+    manage("import_results", file("name,ie,conc\nGlycine,-20,0.001"), "--assay", "ZE41")
+    shared = datasets.freeze(assay=ze41)
+    auxiliary = list(shared.rows.filter(auxiliary=True).values_list("assay__name", flat=True))
+    assert (shared.size, auxiliary) == (75, ["ZE41", *["Twin"] * 77])
+    Result.objects.filter(assay__name="Twin", value=90).update(value=80)
+    assert datasets.freeze(assay=ze41).version == 3
 
 
 def test_unsigned_experiments_alone_make_no_dataset(manage, ze41):

@@ -1,67 +1,107 @@
 import subprocess
 import sys
 
-import numpy as np
-from hypothesis import given
-from hypothesis import strategies as st
+import pytest
+from django.core import mail
 
 from core import jobs
+from core.errors import Refusal
+from core.models import Job
 from experiments.models import Result
-from modelling.models import TrainedModel
-from modelling.services import training
-from modelling.validation import splits
+from modelling.models import Schedule, TrainedModel
+from modelling.services import promotion, retraining, schedules, training
 from registry.models import Compound
 
 
-def scramble(assay):
-    results = list(assay.results.all())
-    for result, value in zip(results, np.random.default_rng(0).normal(-50, 40, len(results)), strict=True):
-        Result.objects.filter(id=result.id).update(value=value)
-
-
-def test_predictions_come_row_by_row_and_register_nothing(manage, ze41, file, train):
-    assert train()["current"] == "true"
-    content = "smiles,concentration_M\nNCC(=O)O,\n[Na+].NCC(=O)[O-],0.05\nC(,\nFC(F)(F)Br,\nNCC(=O)O,0.001\nNCC(=O)O,x"
-    glycine, salt, broken, foreign, dilute, slip = manage("predict", file(content), "--assay", "ZE41")
-    assert float(glycine["low"]) < float(glycine["prediction"]) < min(float(glycine["high"]), -50)
+def test_predictions_come_row_by_row_with_their_reasons_and_register_nothing(manage, ze41, file, train):
+    line = train()
+    assert (line["recipe"], line["current"]) == ("best", "true")
+    assert float(line["rmse"]) < 0.8 * float(line["rmse_of_mean"])
+    content = (
+        "smiles,concentration_M\nNCC(=O)O,\n[Na+].NCC(=O)[O-],0.05\nC(,\nFC(F)(F)Br,\nNCC(=O)O,0.0001\nNCC(=O)O,x\n"
+        "[Na+].[F-],"
+    )
+    glycine, salt, broken, foreign, dilute, slip, inorganic = manage("predict", file(content), "--assay", "ZE41")
+    assert float(glycine["low"]) < float(glycine["prediction"]) < min(float(glycine["high"]), -100)
     assert (glycine["in_domain"], salt["prediction"]) == ("true", glycine["prediction"])
+    assert glycine["neighbours"].startswith("Glycine (-215 %, similarity 1.00); ")
+    assert "buffering -" in glycine["influences"]
     assert (broken["row"], broken["prediction"], "not a valid SMILES" in broken["message"]) == ("3", "", True)
     assert (foreign["in_domain"], "Br, F" in foreign["message"], float(foreign["high"]) <= 100) == ("false", True, True)
-    assert (dilute["in_domain"], slip["prediction"]) == ("false", "")
+    assert (dilute["in_domain"], dilute["message"]) == ("false", "The assay has no result below 0.03 M.")
+    assert float(dilute["prediction"]) > float(glycine["prediction"]) + 50
+    assert (slip["prediction"], inorganic["in_domain"]) == ("", "false")
+    assert manage("predict", file("smiles\nC("), "--assay", "ZE41")[0]["prediction"] == ""
     assert Compound.objects.count() == 75
+    assert float(manage("rebuild", "--assay", "ZE41")[0]["largest_difference"]) < 1e-6
 
 
-def test_on_noise_validation_shows_no_skill_and_the_model_is_not_promoted(manage, ze41, train, api):
+def test_model_that_does_not_beat_the_mean_is_promoted_only_on_request(manage, ze41, train, scramble, admin_client):
     train()
-    scramble(ze41)
-    second = train()
-    assert float(second["rmse"]) > float(second["rmse_of_mean"])
-    assert (second["current"], training.current_model(ze41).version) == ("false", 1)
-    for split in ("scaffold", "date"):
-        assert float(manage("evaluate", "--assay", "ZE41", "--recipe", "quick", "--split", split)[0]["q2"]) < 0.1
-    assert api.post(f"/api/v1/models/{TrainedModel.objects.get(version=2).id}/make-current/").json()["current"]
+    scramble()
+    assert (train()["current"], promotion.current_model(ze41).version) == ("false", 1)
+    assert "does not beat the mean" in TrainedModel.objects.get(version=2).decision
+    assert train("--promote")["current"] == "true"
+
+    third = promotion.current_model(ze41)
+    address = f"/admin/modelling/trainedmodel/{third.id}/roll-back/"
+    assert address in admin_client.get(f"/admin/experiments/assay/{ze41.id}/change/").text
+    admin_client.post(address)
+    assert promotion.current_model(ze41).version == 1
+    assert "is not the current model" in admin_client.post(address).text
+    with pytest.raises(Refusal, match="No model was current before"):
+        manage("roll_back", "--assay", "ZE41")
 
 
-def test_schedule_retrains_only_when_the_data_has_changed(ze41, train):
-    def fire():
-        job = jobs.enqueue(training.retrain_changed)
+def test_other_recipe_must_do_no_worse_on_the_same_folds(manage, ze41, file, train, api, admin_client):
+    paper, best, exchem = (train("--recipe", name) for name in ("paper", "best", "exchem"))
+    assert [line["current"] for line in (paper, best, exchem)] == ["true", "true", "false"]
+    first, second, third = TrainedModel.objects.order_by("version")
+    assert f"no worse than the {first.report.rmse:.1f} of v1" in second.decision
+    assert f"worse than the {second.report.rmse:.1f} of v2" in third.decision
+    for version in (1, 3):
+        chosen = ("--assay", "ZE41", "--model", version)
+        assert float(manage("rebuild", *chosen)[0]["largest_difference"]) < 1e-3
+        (dilute,) = manage("predict", file("smiles,concentration_M\nCCC(N)C(=O)O,0.001"), *chosen)
+        assert ("knows only 0.05 M" in dilute["message"], bool(dilute["influences"])) == (True, True)
+
+    gap = api.post(f"/api/v1/models/{second.id}/compare/", {"version": 1}).json()
+    assert gap["rmse_gap"] == pytest.approx(second.report.rmse - first.report.rmse)
+    assert gap["gap_bounds"][0] < gap["rmse_gap"] < gap["gap_bounds"][1]
+    assert "v2 is better" in admin_client.post(f"/admin/modelling/trainedmodel/{third.id}/compare/").text
+    assert api.post(f"/api/v1/models/{third.id}/make-current/").json()["current"]
+    assert [api.post(f"/api/v1/models/{one.id}/roll-back/").json()["version"] for one in (third, second)] == [2, 1]
+    with pytest.raises(Refusal, match="takes no feature set"):
+        train("--recipe", "best", "--feature-set", "1")
+
+
+def test_schedule_retrains_only_when_the_data_has_changed_and_emails_the_decision(ze41, train, settings, api):
+    def check():
+        job = retraining.request_check(assay=ze41)
         jobs.run(job.id)
         job.refresh_from_db()
         return job.message
 
     train()
-    assert fire() == "ZE41: unchanged."
-    scramble(ze41)
-    assert [fire(), fire()] == ["ZE41: retraining on ZE41 dataset v2.", "ZE41: unchanged."]
+    settings.EMAIL_HOST = "configured"  # the test backend only collects the messages
+    address = f"/api/v1/schedules/{ze41.schedule.id}/"
+    assert api.patch(address, {"notify": "nobody"}).status_code == 400
+    api.patch(address, {"notify": "a@example.org, b@example.org", "every": "week", "at": "03:30"})
+    crontab = Schedule.objects.get().task.crontab
+    assert (crontab.minute, crontab.hour, crontab.day_of_week) == ("30", "3", "0")
+    assert retraining.retrain_changed.name == schedules.KIND
 
+    assert check() == "ZE41: unchanged."
+    Result.objects.filter(compound__name="Glycine").update(value=-200)
+    assert [check(), check()] == ["ZE41: retraining on ZE41 dataset v2.", "ZE41: unchanged."]
+    jobs.run(Job.objects.get(kind=training.train.name, state="queued").id)
+    jobs.run(Job.objects.get(kind="email_decision").id)
+    (message,) = mail.outbox
+    assert (message.subject, message.to) == ("[Eudio] ZE41 model v2: made current", ["a@example.org", "b@example.org"])
+    assert "beats the mean" in message.body
 
-@given(st.lists(st.integers(0, 30), min_size=2).filter(lambda groups: len(set(groups)) > 1), st.integers(0, 99))
-def test_no_group_is_on_both_sides_of_a_fold(groups, seed):
-    folds = splits.pairs(splits.at_random(groups, 10, seed))
-    assert sorted(np.concatenate([test for _, test in folds])) == list(range(len(groups)))
-    for training_rows, test in folds:
-        assert len(test)
-        assert not {groups[row] for row in training_rows} & {groups[row] for row in test}
+    promotion.roll_back(model=promotion.current_model(ze41))
+    assert check() == "ZE41: unchanged."
 
 
 def test_heavy_libraries_are_not_loaded_at_start():

@@ -8,7 +8,8 @@ from experiments.models import Assay
 from modelling.learners.recipes import DEFAULT_RECIPE, RECIPES
 from modelling.services import datasets, validating
 
-COLUMNS = ("n", "rmse", "mae", "q2", "spearman", "rmse_of_mean")
+COLUMNS = ("split", "n", "rmse", "mae", "q2", "spearman")
+BOUNDED = COLUMNS[2:]
 
 
 class Command(Base):
@@ -23,4 +24,8 @@ class Command(Base):
     def handle(self, *, assay: str, recipe: str, split: str, seed: int, **options: Any) -> None:
         dataset = datasets.freeze(assay=named(Assay, assay))
         found = validating.evaluate(dataset, RECIPES[recipe], split, seed, self.progress)
-        self.table(["split", *COLUMNS], [[split, *map(found.get, COLUMNS)]])
+        line = {name: getattr(found, name) for name in COLUMNS}
+        line |= {"rmse_of_mean": found.mean.rmse, "rmse_shuffled": found.shuffled.rmse, "interval_width": found.width}
+        for name in BOUNDED:
+            line |= zip((f"{name}_low", f"{name}_high"), found.bounds.get(name, (None, None)), strict=True)
+        self.table(list(line), [list(line.values())])

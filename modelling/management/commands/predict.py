@@ -7,7 +7,7 @@ from core.commands import open_input, positive
 from core.names import named
 from core.tables.reading import Source
 from experiments.models import Assay
-from modelling.services import predicting, training
+from modelling.services import promotion, queries
 
 
 class Command(Base):
@@ -20,5 +20,5 @@ class Command(Base):
 
     def handle(self, *, file: Path, assay: str, model: int | None, **options: Any) -> None:
         open_input(file).close()
-        trained = training.model_of(named(Assay, assay), model)
-        self.table(predicting.HEADER, list(predicting.predict_file(trained, Source(file, file.name), self.progress)))
+        trained = promotion.model_of(named(Assay, assay), model)
+        self.table(queries.HEADER, list(queries.predict_file(trained, Source(file, file.name), self.progress)))

@@ -7,7 +7,7 @@ from core.commands import add_form, form_values
 from core.names import named
 from experiments.models import Assay
 from modelling.forms import CandidatesForm
-from modelling.services import blind_tests, candidates, training
+from modelling.services import blind_tests, candidates, promotion
 
 
 class Command(Base):
@@ -27,7 +27,7 @@ class Command(Base):
             test = self.run_job(lambda: candidates.request_blind_test(**given))
             self.table(blind_tests.HEADER, blind_tests.table(test))
             return
-        model = training.model_of(given["assay"])
+        model = promotion.model_of(given["assay"])
         proposals, notes = candidates.propose(model, given["catalogue"], given["count"], given["seed"], self.progress)
         for note in notes:
             self.note(note)

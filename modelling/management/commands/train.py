@@ -8,11 +8,11 @@ from core.names import named
 from experiments.models import Assay
 from modelling.forms import TrainingForm
 from modelling.models import FeatureSet
-from modelling.services import training
+from modelling.services import promotion, training
 
 
 class Command(Base):
-    help = "Freeze an assay's results, select features and train a new version of its model."
+    help = "Freeze an assay's results and train a new version of its model."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--assay", required=True)
@@ -26,6 +26,6 @@ class Command(Base):
             if given["feature_set"] is None:
                 raise Refusal(f"{assay} has no feature set {feature_set}.")
         model = self.run_job(lambda: training.request_training(**given))
-        is_current = training.current_model(model.assay) == model
-        line = (model.version, model.recipe, model.validation["rmse"], is_current, model.validation["rmse_of_mean"])
+        is_current = promotion.current_model(model.assay) == model
+        line = (model.version, model.recipe, model.report.rmse, is_current, model.report.mean.rmse)
         self.table(["version", "recipe", "rmse", "current", "rmse_of_mean"], [line])

@@ -1,0 +1,21 @@
+from rest_framework import mixins, viewsets
+
+from core.api.base import ServiceSerializer
+from modelling.models import Schedule
+from modelling.services import schedules
+
+
+class ScheduleSerializer(ServiceSerializer):
+    save_with = staticmethod(schedules.save_schedule)
+
+    class Meta:
+        model = Schedule
+        exclude = ["task"]
+
+
+class ScheduleViewSet(mixins.CreateModelMixin, mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet):
+    """When each assay is retrained. An assay gets a daily schedule with its first model."""
+
+    queryset = Schedule.objects.all()
+    serializer_class = ScheduleSerializer
+    filterset_fields = ["assay"]

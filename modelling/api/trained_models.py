@@ -1,0 +1,116 @@
+from dataclasses import asdict
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core.api.base import validated
+from core.api.forms import serializer_for
+from core.api.jobs import JobSerializer, accepted
+from experiments.models import Assay
+from modelling.api.versions import row_of
+from modelling.forms import ComparisonForm, ConcentrationForm, TrainingForm
+from modelling.models import Dataset, FeatureSet, TrainedModel
+from modelling.services import comparing, promotion, queries, training
+
+VIEW, TRAIN = "modelling.view_trainedmodel", "modelling.add_trainedmodel"
+
+TrainingSerializer = serializer_for(
+    TrainingForm,
+    assay=row_of(Assay),
+    dataset=row_of(Dataset, required=False, help_text="Instead of today's results."),
+    feature_set=row_of(FeatureSet, required=False, help_text="Instead of selecting afresh."),
+)
+StructuresSerializer = serializer_for(
+    ConcentrationForm,
+    "Structures",
+    smiles=serializers.ListField(
+        child=serializers.CharField(trim_whitespace=False), help_text="Structures, or registered names and ids."
+    ),
+)
+ComparisonSerializer = serializer_for(ComparisonForm)
+
+
+class TrainedModelSerializer(serializers.ModelSerializer):
+    current = serializers.BooleanField()
+
+    class Meta:
+        model = TrainedModel
+        exclude = ["weights"]
+
+
+class NeighbourSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    smiles = serializers.CharField()
+    similarity = serializers.FloatField()
+    ie = serializers.FloatField()
+
+
+class InfluenceSerializer(serializers.Serializer):
+    feature = serializers.CharField()
+    points = serializers.FloatField()
+
+
+class PredictionSerializer(serializers.Serializer):
+    smiles = serializers.CharField()
+    prediction = serializers.FloatField(allow_null=True)
+    low = serializers.FloatField(allow_null=True)
+    high = serializers.FloatField(allow_null=True)
+    in_domain = serializers.BooleanField(allow_null=True)
+    message = serializers.CharField()
+    neighbours = NeighbourSerializer(many=True)
+    influences = InfluenceSerializer(many=True)
+
+
+class GapSerializer(serializers.Serializer):
+    rmse_gap = serializers.FloatField(allow_null=True, help_text="This version's RMSE minus the other's.")
+    gap_bounds = serializers.ListField(child=serializers.FloatField(), allow_null=True, help_text="Its 95 % interval.")
+
+
+class TrainedModelViewSet(viewsets.ReadOnlyModelViewSet):
+    queryset = promotion.marked_models()
+    serializer_class = TrainedModelSerializer
+    filterset_fields = ["assay", "version", "recipe"]
+    permission = None
+
+    @extend_schema(request=TrainingSerializer, responses={202: JobSerializer})
+    def create(self, request: Request) -> Response:
+        return accepted(training.request_training(**validated(TrainingSerializer, request)))
+
+    @extend_schema(request=StructuresSerializer, responses=PredictionSerializer(many=True))
+    @action(detail=True, methods=["post"], permission=VIEW, pagination_class=None)
+    def predict(self, request: Request, pk: Any) -> Response:
+        """One answer for each structure, in order, with an 80 % interval. Nothing is registered."""
+        given = validated(StructuresSerializer, request)
+        found = queries.predict_texts(self.get_object(), given["smiles"], given.get("concentration_M"))
+        return Response([asdict(one) for one in found])
+
+    @extend_schema(request=ComparisonSerializer, responses=GapSerializer)
+    @action(detail=True, methods=["post"], permission=VIEW)
+    def compare(self, request: Request, pk: Any) -> Response:
+        """Over the results that both versions held out."""
+        model = self.get_object()
+        other = promotion.counterpart(model, validated(ComparisonSerializer, request).get("version"))
+        return Response(GapSerializer(comparing.compare(model, other)).data)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"], url_path="make-current", permission=TRAIN)
+    def make_current(self, request: Request, pk: Any) -> Response:
+        promotion.make_current(model=self.get_object())
+        return self.retrieve(request)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"], url_path="roll-back", permission=TRAIN)
+    def roll_back(self, request: Request, pk: Any) -> Response:
+        """Answers with the version that is current afterwards."""
+        earlier = promotion.roll_back(model=self.get_object())
+        return Response(self.get_serializer(self.get_queryset().get(id=earlier.id)).data)
+
+    @extend_schema(request=None, responses={202: JobSerializer})
+    @action(detail=True, methods=["post"], permission=TRAIN)
+    def rebuild(self, request: Request, pk: Any) -> Response:
+        """Fits it again from its record. The job says how far the predictions differ."""
+        return accepted(training.request_rebuild(model=self.get_object()))

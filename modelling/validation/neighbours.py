@@ -1,0 +1,37 @@
+"""Which training compounds a structure resembles, by the similarity that the registry's search uses."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from rdkit import Chem
+
+from registry.chemistry import fingerprints
+
+# The share of training compounds that would themselves count as unlike the rest.
+LONELY_SHARE = 0.05
+BLOCK = 1000
+
+
+def _bits(structures: Sequence[str]) -> np.ndarray:
+    packed = b"".join(fingerprints.fingerprint(Chem.MolFromSmiles(smiles)) for smiles in structures)
+    return np.unpackbits(np.frombuffer(packed, np.uint8)).reshape(-1, fingerprints.BITS).astype(np.float32)
+
+
+def nearest(structures: Sequence[str], known: Sequence[str], count: int) -> tuple[np.ndarray, np.ndarray]:
+    """For each structure: the places in `known` of the most similar, and their Tanimoto similarities."""
+    theirs = _bits(known)
+    places = np.zeros((len(structures), min(count, len(known))), dtype=int)
+    similarities = np.zeros(places.shape)
+    for start in range(0, len(structures), BLOCK):
+        block = slice(start, start + BLOCK)
+        ours = _bits(structures[block])
+        shared = ours @ theirs.T
+        tanimoto = shared / (ours.sum(axis=1)[:, None] + theirs.sum(axis=1) - shared)
+        places[block] = np.argsort(-tanimoto, axis=1, kind="stable")[:, :count]
+        similarities[block] = np.take_along_axis(tanimoto, places[block], axis=1)
+    return places, similarities
+
+
+def least_similarity(known: Sequence[str]) -> float:
+    """How near its nearest training compound must be for a structure to count as in the domain."""
+    return float(np.quantile(nearest(known, known, 2)[1][:, -1], LONELY_SHARE))
