@@ -24,8 +24,8 @@ class ScheduleAdmin(Admin):
     def get_readonly_fields(self, request: HttpRequest, schedule: Any = None) -> list[str]:
         return ["assay"] if schedule else []
 
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
+    def delete_model(self, request: HttpRequest, schedule: Schedule) -> None:
+        schedules.delete_schedule(schedule)
 
     def save_model(self, request: HttpRequest, schedule: Schedule, form: Any, change: bool) -> None:
         schedules.save_schedule(schedule)

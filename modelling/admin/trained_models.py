@@ -20,6 +20,7 @@ from registry.admin.pictures import picture
 
 VIEW = "modelling.view_trainedmodel"
 DESCRIPTORS_LISTED = 50
+CHANGES_SHOWN = 20
 
 
 class PredictionForm(ConcentrationForm):
@@ -71,9 +72,12 @@ class TrainedModelAdmin(ReadOnlyAdmin):
             "Parameters": ", ".join(f"{name} {value}" for name, value in model.parameters.items()),
             "Libraries": ", ".join(f"{name} {version}" for name, version in model.libraries.items()),
         }
+        changes = model.assay.promotions.select_related("model__assay", "by").defer(
+            "model__weights", "model__validation"
+        )
         history = [
             (one.created_at, panels.link(one.model), one.by or "Eudio", capfirst(one.reason))
-            for one in model.assay.promotions.select_related("model__assay", "by").defer("model__weights")[:20]
+            for one in changes[:CHANGES_SHOWN]
         ]
         return [
             Panel("Status", panels.facts(status)),

@@ -1,4 +1,4 @@
-from rest_framework import mixins, viewsets
+from rest_framework import viewsets
 
 from core.api.base import ServiceSerializer
 from modelling.models import Schedule
@@ -13,9 +13,12 @@ class ScheduleSerializer(ServiceSerializer):
         exclude = ["task"]
 
 
-class ScheduleViewSet(mixins.CreateModelMixin, mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet):
+class ScheduleViewSet(viewsets.ModelViewSet):
     """When each assay is retrained. An assay gets a daily schedule with its first model."""
 
     queryset = Schedule.objects.all()
     serializer_class = ScheduleSerializer
     filterset_fields = ["assay"]
+
+    def perform_destroy(self, instance: Schedule) -> None:
+        schedules.delete_schedule(instance)

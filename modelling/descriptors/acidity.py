@@ -64,6 +64,7 @@ GROUPS = (
     Group("alcohol", "[OX2H][CX4;R][OX2;R]", 12.3),
     Group("amidine", "[NX2;$(N=C[NX3]);$(N-C=O),$(N=CNC=O)]", 5.0, 0, True),
     Group("amidine", "[NX2;!$(N-[#7,#8]);!$(N-C#N)]=C[NX3]", 12.8, 1.5, True),
+    Group("amine", "[NH3;+0]", 9.25, 0, True),
     Group("amine", f"[{_AMINE};H0]", 10.2, 1.65, True),
     Group("amine", f"[{_AMINE}]", 10.7, 1.65, True),
     Group("amine", "[NX3H2][NX3;!$(N-[#6,#16]=*);!$(N-a)]", 7.8, 1.0, True),
@@ -77,7 +78,7 @@ GROUPS = (
 
 @dataclass(frozen=True)
 class Substituent:
-    """Taft's σ* for its first atom on a chain, and Hammett's σ on a ring."""
+    """Taft's σ* for its first atom on a chain, and Hammett's σ on a ring (towards σ⁻ where it conjugates)."""
 
     smarts: str
     taft: float
@@ -86,7 +87,7 @@ class Substituent:
 
 
 SUBSTITUENTS = (
-    Substituent("[N+](=O)[O-]", 4.0, 0.71, 1.0),
+    Substituent("[N+](=O)[O-]", 4.0, 0.71, 1.2),
     Substituent("[NX4+]", 4.0, 0.88, 0.82),
     Substituent("[SX4](=O)=O", 3.0, 0.55, 0.65),
     Substituent("[CX2]#N", 3.3, 0.56, 0.75),

@@ -38,7 +38,7 @@ def _views(x: np.ndarray) -> dict[str, np.ndarray]:
 
 
 def scaling(x: np.ndarray) -> dict[str, np.ndarray]:
-    found = {}
+    found: dict[str, np.ndarray] = {}
     for name, view in _views(x).items():
         spread = view.std(axis=0)
         found |= {f"{name}_centre": view.mean(axis=0), f"{name}_scale": np.where(spread > 1e-6, spread, 1)}

@@ -482,7 +482,7 @@ class Migration(migrations.Migration):
             model_name="schedule",
             name="assay",
             field=models.OneToOneField(
-                on_delete=django.db.models.deletion.CASCADE, related_name="schedule", to="experiments.assay"
+                on_delete=django.db.models.deletion.PROTECT, related_name="schedule", to="experiments.assay"
             ),
         ),
         migrations.AddField(

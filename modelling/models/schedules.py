@@ -17,7 +17,7 @@ class Schedule(models.Model):
         DAY = "day"
         WEEK = "week", "Week, on Sunday"
 
-    assay = models.OneToOneField(Assay, models.CASCADE, related_name="schedule")
+    assay = models.OneToOneField(Assay, models.PROTECT, related_name="schedule")
     enabled = models.BooleanField(default=True)
     every = models.CharField(
         max_length=10, choices=Every, default=Every.DAY, help_text="Nothing is trained while the data is unchanged."

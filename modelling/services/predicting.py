@@ -78,7 +78,7 @@ def predict(model: TrainedModel, queries: Sequence[Query], progress: Progress = 
     smiles = [query.smiles for query in queries]
     table = preparing.descriptors(smiles, model.descriptors, model.resolved_recipe.pooled, computing)
     defined = np.isfinite(table.values)
-    possible = np.flatnonzero(defined.all(axis=1))
+    possible = np.flatnonzero(defined.all(axis=1)).tolist()
     progress.part(0.8, 1, "Predicting")
     answers = iter(_predict_defined(model, [queries[row] for row in possible], table.values[possible]))
     return [

@@ -91,7 +91,7 @@ class Decision:
 
 
 def decide(report: Report, current: TrainedModel | None, contest: Contest | None, promote: bool) -> Decision:
-    """There is a contest where the recipe differs from the current model's."""
+    """There is a contest where the recipe differs from the current model's, and that one can take the dataset."""
     if current is None:
         return Decision(True, "it is the assay's first model.")
     if promote:

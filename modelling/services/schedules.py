@@ -46,3 +46,8 @@ def save_schedule(schedule: Schedule) -> None:
 def ensure_schedule(assay: Assay) -> None:
     if not Schedule.objects.filter(assay=assay).exists():
         save_schedule(Schedule(assay=assay))
+
+
+def delete_schedule(schedule: Schedule) -> None:
+    """The assay's next model brings a new one. To stop retraining for good, switch it off."""
+    schedule.task.delete()

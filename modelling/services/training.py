@@ -98,9 +98,13 @@ def train(
     model = _fit(dataset, chosen, resolved, seed, progress.part(0.8, 0.9, "Training"))
     model.recipe, model.validation = recipe, asdict(report)
     rival = promotion.current_model(dataset.assay)
-    contest = None
-    if rival and not promote and rival.resolved_recipe.seeded(seed) != resolved:
-        contest = _contest(model, rival, seed, progress.part(0.9, 1, f"Refitting the recipe of {rival} for comparison"))
+    rival_recipe = rival.resolved_recipe.seeded(seed) if rival else resolved
+    contest, notes = None, list(data.notes)
+    if rival and rival_recipe != resolved and not promote:
+        try:
+            contest = _contest(model, rival, seed, progress.part(0.9, 1, f"Refitting the recipe of {rival}"))
+        except Refusal as refusal:
+            notes.append(f"The recipe of {rival} cannot be refitted for comparison. {refusal}")
 
     def finish() -> jobs.Outcome:
         if feature_set and feature_set.id is None:
@@ -109,8 +113,7 @@ def train(
         model.version = versions.next_number(TrainedModel.objects.filter(assay=dataset.assay))
         current = promotion.current_model(dataset.assay)
         decision = promotion.decide(report, current, contest, promote)
-        compared = rival.resolved_recipe.seeded(seed) if rival else resolved
-        if current and not promote and current.resolved_recipe.seeded(seed) != compared:
+        if current and not promote and current.resolved_recipe.seeded(seed) != rival_recipe:
             decision = promotion.Decision(False, f"v{current.version}, of another recipe, became current meanwhile.")
         model.decision = str(decision)
         model.save()
@@ -118,7 +121,7 @@ def train(
             promotion.make_current(model=model, reason=decision.reason)
         schedules.ensure_schedule(model.assay)
         notifying.announce(model)
-        return jobs.Outcome("\n".join([f"Stored {model}. {model.decision}", *data.notes]), model)
+        return jobs.Outcome("\n".join([f"Stored {model}. {model.decision}", *notes]), model)
 
     return finish
 
@@ -160,7 +163,7 @@ def _contest(model: TrainedModel, rival: TrainedModel, seed: int, progress: Prog
     theirs = validating.predictions(model.dataset, recipe, model.report.split, seed, progress)
     shared = list(model.dataset.rows.filter(id__in=ours.keys() & theirs.keys()))
     if not shared:
-        raise Refusal(f"The recipe and that of {rival} predict no compound in common: train with promotion.")
+        raise Refusal("The two predict no compound in common.")
     measured = [row.value for row in shared]
     rmse, rival_rmse = (scores.score(measured, [side[row.id] for row in shared]).rmse for side in (ours, theirs))
     return promotion.Contest(rival, rmse, rival_rmse)

@@ -3,13 +3,14 @@ import sys
 
 import pytest
 from django.core import mail
+from django_celery_beat.models import PeriodicTask
 
 from core import jobs
 from core.errors import Refusal
 from core.models import Job
 from experiments.models import Result
 from modelling.models import Schedule, TrainedModel
-from modelling.services import promotion, retraining, schedules, training
+from modelling.services import features, promotion, retraining, schedules, training
 from registry.models import Compound
 
 
@@ -75,6 +76,13 @@ def test_other_recipe_must_do_no_worse_on_the_same_folds(manage, ze41, file, tra
         train("--recipe", "best", "--feature-set", "1")
 
 
+def test_recipe_that_cannot_take_the_dataset_does_not_block_its_successor(ze41, train, monkeypatch):
+    train("--recipe", "exchem")
+    monkeypatch.setattr(features, "MOST_SIMILARITIES", 10)
+    assert train("--recipe", "best")["current"] == "true"
+    assert "cannot be refitted" in Job.objects.latest("id").message
+
+
 def test_schedule_retrains_only_when_the_data_has_changed_and_emails_the_decision(ze41, train, settings, api):
     def check():
         job = retraining.request_check(assay=ze41)
@@ -102,6 +110,7 @@ def test_schedule_retrains_only_when_the_data_has_changed_and_emails_the_decisio
 
     promotion.roll_back(model=promotion.current_model(ze41))
     assert check() == "ZE41: unchanged."
+    assert (api.delete(address).status_code, PeriodicTask.objects.count()) == (204, 0)
 
 
 def test_heavy_libraries_are_not_loaded_at_start():
