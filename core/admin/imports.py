@@ -11,6 +11,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import URLPattern, path, reverse
+from django.utils.safestring import SafeString
 
 from core import files, imports
 from core.admin import panels
@@ -21,6 +22,7 @@ from core.errors import Refusal
 from core.models import Import
 
 MESSAGES_SHOWN = 200
+OTHER_COLUMNS_SHOWN = 8
 
 
 def import_button(kind: str, explanation: str) -> Any:
@@ -114,11 +116,20 @@ class ImportAdmin(ReadOnlyAdmin):
         if importer.all_or_nothing:
             label = "Load the good rows even if others are bad"
             form.fields["partial"] = forms.BooleanField(label=label, required=False, initial=partial)
-        lines = [
-            (row.number, *(row.text(name)[:80] for name in seen.columns), panels.notices([problem] if problem else []))
-            for row, problem in seen.rows
-        ]
-        first_rows = Panel("First rows", panels.table(["Row", *seen.columns, "Problem"], lines, "No rows to show."))
+        first_rows = Panel("First rows", _preview_table(seen))
         explanation = "Check which heading holds what. Nothing is stored until you load the file."
         context = {"panels": [first_rows], "form": styled(form), "explanation": explanation, "original": upload}
         return self.page(request, f"Preview of {upload}", submit="Load", refresh="Preview again", **context)
+
+
+def _preview_table(seen: imports.Preview) -> SafeString:
+    others = [heading for heading in seen.headings if heading not in seen.columns.values()][:OTHER_COLUMNS_SHOWN]
+    lines = [
+        (
+            row.number,
+            panels.notices([problem] if problem else []),
+            *(row.cells.get(heading, "")[:60] for heading in [*seen.columns.values(), *others]),
+        )
+        for row, problem in seen.rows
+    ]
+    return panels.table(["Row", "", *seen.columns, *(f"“{heading}”" for heading in others)], lines, "No rows to show.")

@@ -1,6 +1,6 @@
 from collections.abc import Iterator, Mapping
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
 
@@ -13,6 +13,7 @@ from core.imports.importer import IMPORTERS, Importer, RowOutcome, Status
 from core.imports.report import Report
 from core.models import Import, Job
 from core.progress import Progress
+from core.tables.columns import match
 from core.tables.parsing import parse_rows
 from core.tables.reading import Source
 from core.tables.rows import Row, rows
@@ -45,6 +46,9 @@ def preview(upload: Import, *, columns: Mapping[str, str]) -> Preview:
         try:
             table = importer.read(Source(path, upload.file.name))
             seen.headings = table.headings
+            # The plain guesses first, so that they are there to correct even if a heading is refused.
+            unguarded = [replace(column, guarded=False) for column in importer.columns]
+            seen.columns = {name: found.heading for name, found in match(unguarded, table.headings, columns).items()}
             layout = importer.layout(table, columns)
             seen.columns = {name: found.heading for name, found in layout.matches.items()}
             importer.check(layout)

@@ -3,13 +3,14 @@
 import csv
 import gzip
 import io
+import unicodedata
 import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,8 @@ SEPARATORS = ",;\t|"
 HEADER_WITHIN_ROWS = 50
 LARGEST_UNPACKED_MB = 10_000
 LONGEST_RECORD = 1_000_000
+# What may stand in a row of units below the header.
+UNITS = {"", "-", "%", "M", "mM", "µM", "mol/L", "g", "mg", "h", "min", "s", "mL", "ml", "L", "°C", "hPa", "mbar"}
 MOST_COLUMNS = 10_000
 ENCODING_SAMPLE_BYTES = 4 << 20
 # A blank line that follows every file. It lands inside a cell only if a quote was left open.
@@ -96,11 +99,13 @@ def read_table(source: Source, known_headings: Callable[[Sequence[str]], int]) -
     _, index, header, separator, rows = max(candidates, key=lambda candidate: candidate[0])
     if len(header) > MOST_COLUMNS:
         raise Refusal(f"{source.name} has more than {MOST_COLUMNS:,} columns.")
-    headings = _distinct(header)
+    below = list(islice(rows(), index + 1, index + HEADER_WITHIN_ROWS))
+    has_units = bool(below) and len(below[0]) > 1 and all(cell.strip("()[]") in UNITS for cell in below[0])
+    headings = _headings(header, below[0] if has_units else [], below)
     too_long = f"The row has more cells than the header: quote text that contains '{separator}'."
 
     def records() -> Iterator[Record]:
-        for row in islice(rows(), index + 1, None):
+        for row in islice(rows(), index + 1 + has_units, None):
             if row != header:  # files pasted together repeat it
                 surplus = bool(separator) and any(row[len(headings) :])
                 yield Record(dict(zip(headings, row, strict=False)), too_long if surplus else "")
@@ -108,17 +113,25 @@ def read_table(source: Source, known_headings: Callable[[Sequence[str]], int]) -
     return Table(headings, records, separator)
 
 
-def _distinct(header: Sequence[str]) -> list[str]:
+def _headings(header: Sequence[str], units: Sequence[str], below: Sequence[Sequence[str]]) -> list[str]:
+    """All different, each with its unit, and without the empty columns at the end."""
+    width = len(header)
+    while not any(row[width - 1 : width] not in ([], [""]) for row in (header, *below)):
+        width -= 1
     seen: Counter[str] = Counter()
     headings = []
-    for position, cell in enumerate(header, 1):
+    for position, (cell, unit) in enumerate(zip(header[:width], chain(units, repeat("")), strict=False), 1):
         heading = " ".join(cell.split()) or f"column {position}"
+        if (unit := unit.strip("()[]-")) and not heading.rstrip(")]").endswith(tuple(f"{c}{unit}" for c in " _([/")):
+            heading += f" ({unit})"
         seen[heading] += 1
         headings.append(heading if seen[heading] == 1 else f"{heading} #{seen[heading]}")
     return headings
 
 
 def _trim(cell: str) -> str:
+    if not cell.isascii():
+        cell = unicodedata.normalize("NFC", cell)
     # A molfile's first line is its title, which may be blank.
     return cell.rstrip() if "\nM  END" in cell else unguard(cell.strip())
 

@@ -1,7 +1,7 @@
 """A table's records, seen through the columns that were matched."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import islice
 
@@ -16,16 +16,19 @@ STYLE_SAMPLE_ROWS = 2000
 @dataclass(frozen=True)
 class Layout:
     matches: Mapping[str, Match]
-    decimal_mark: str = ""
+    decimal_marks: Mapping[str, str] = field(default_factory=dict)
     day_first: bool | None = None
 
     @classmethod
     def of(cls, table: Table, columns: Sequence[Column], chosen: Mapping[str, str]) -> "Layout":
         matches = match(columns, table.headings, chosen)
-        cells = [cell for record in islice(table.records(), STYLE_SAMPLE_ROWS) for cell in record.cells.values()]
-        # A workbook's numbers arrive with a point, whatever its text cells use.
-        mark = values.decimal_mark(cells) if table.separator else ""
-        return cls(matches, mark, values.day_first(cells))
+        sample = [record.cells for record in islice(table.records(), STYLE_SAMPLE_ROWS)]
+        by_heading = {heading: {cells.get(heading, "") for cells in sample} for heading in table.headings}
+        everything = set().union(*by_heading.values())
+        # A column shows its own mark, or else has the file's. A workbook's numbers always arrive with a point.
+        usual = values.decimal_mark(everything)
+        marks = {heading: values.decimal_mark(cells) or usual for heading, cells in by_heading.items()}
+        return cls(matches, marks if table.separator else {}, values.day_first(everything))
 
     def others(self, headings: Iterable[str]) -> list[str]:
         """Those that no column took."""
@@ -56,12 +59,13 @@ class Row:
     def read_quantity(self, found: Match) -> float:
         text = self.cells[found.heading]
         try:
-            value, unit = values.number(text, self.layout.decimal_mark)
+            value, unit = values.number(text, self.layout.decimal_marks.get(found.heading, ""))
         except Refusal as refusal:
             raise Refusal(f"{found.heading}: {refusal}.") from None
         factor = found.column.factor(unit) if unit else found.factor
         if factor is None:
-            raise Refusal(f"{found.heading}: '{text}' is not a number in {' or '.join(found.column.units)}.")
+            units = " or ".join(found.column.units)
+            raise Refusal(f"{found.heading}: '{text}' is not a number{units and f' in {units}'}.")
         # Rounded, so that 50 mM is the very number that 0.05 M is.
         return value if factor == 1 else float(f"{value * factor:.12g}")
 
@@ -70,6 +74,9 @@ class Row:
             return values.day(self.text(column), self.layout.day_first) if self.given(column) else None
         except Refusal as refusal:
             raise Refusal(f"{self.layout.matches[column].heading}: {refusal}.") from None
+
+    def seen_as(self, only: Match) -> "Row":
+        return replace(self, layout=replace(self.layout, matches={only.column.name: only}))
 
     def extra(self) -> dict[str, str]:
         """The filled cells that no column took."""

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 from datetime import date, datetime
+from unicodedata import normalize
 
 from dateutil import parser
 
@@ -11,7 +12,7 @@ from core.errors import Refusal
 
 MISSING = {"", "na", "n/a", "nan", "null", "none", "-", "–", "—", "#n/a", "n.a.", "n.d."}
 _NUMBER = re.compile(r"([-+]?)\s*([\d.,' ]*\d[.,]?(?:[eE][-+]?\d+)?)\s*(\D.*)?", re.ASCII)
-_SPACES_AND_SIGNS = str.maketrans({"−": "-", "–": "-", "\xa0": " ", "\u202f": " ", "\u2009": " ", "’": "'"})
+_SIGNS = str.maketrans("−–’", "--'")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,' ])\d{3}(?:\1\d{3})*(?:(?!\1)[.,](\d*))?")
 _EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _DECIMAL = re.compile(r"[-+−]?(\d*([.,])\d+)(?:[eE][-+]?\d+)?\s*%?")
@@ -26,7 +27,7 @@ def decimal_mark(cells: Iterable[str]) -> str:
 
 def number(text: str, mark: str = "") -> tuple[float, str]:
     """The number in the text, and the unit after it. `mark` is the file's decimal mark, where known."""
-    found = _NUMBER.fullmatch(text.translate(_SPACES_AND_SIGNS).strip())
+    found = _NUMBER.fullmatch((text if text.isascii() else _plainly(text)).strip())
     if not found:
         raise Refusal(f"'{text}' is not a number")
     sign, digits, unit = found.groups()
@@ -43,6 +44,11 @@ def number(text: str, mark: str = "") -> tuple[float, str]:
     if not math.isfinite(value):
         raise Refusal(f"'{text}' is too large")
     return value, unit or ""
+
+
+def _plainly(text: str) -> str:
+    # A superscript would become a digit, and 10³ a hundred and three.
+    return "".join(c if c in "⁰¹²³⁴⁵⁶⁷⁸⁹" else normalize("NFKC", c) for c in text).translate(_SIGNS)
 
 
 def day_first(cells: Iterable[str]) -> bool | None:

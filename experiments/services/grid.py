@@ -77,7 +77,7 @@ def save(experiment: Experiment, typed: list[Line]) -> None:
         for together in (("compound", "lot"), ("time", "volume")):
             if set(together) & set(edit):
                 edit |= {name: line.cells.get(name, "").strip() for name in together}
-        row = Row(number, edit, Layout(match(run_columns.COLUMNS, list(edit), {}), mark))
+        row = Row(number, edit, Layout(match(run_columns.COLUMNS, list(edit), {}), dict.fromkeys(edit, mark)))
         try:
             if line.run_id and line.run_id not in stored:
                 raise Refusal("Somebody has deleted this flask.")

@@ -85,9 +85,8 @@ class RunImporter(imports.Importer[list[Entry]]):
         }
         if row.text("time")[:1].isalpha() and (described := match(COLUMNS, [row.text("time")], {})):
             # A row such as `compound, reference, Glycine` or `mass_g, 0.5, 0.55` describes the flasks.
-            layout = replace(row.layout, matches=described)
-            cells = {label: {row.text("time"): row.cells[found.heading]} for label, found in filled.items()}
-            rows = {label: Row(row.number, cell, layout) for label, cell in cells.items()}
+            (what,) = described.values()
+            rows = {label: row.seen_as(replace(what, heading=found.heading)) for label, found in filled.items()}
             return [Entry(*experiment, label, one, run_columns.details(one)) for label, one in rows.items()]
         time = run_columns.time(row)
         if time is None:

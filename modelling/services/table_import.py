@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 from django import forms
@@ -26,6 +27,11 @@ DRAGON_MISSING = -999
 _VALUE = Column("value")
 
 
+def _is_text(cells: set[str]) -> bool:
+    filled = [cell for cell in cells if cell.lower() not in values.MISSING]
+    return bool(filled) and all(cell[0].isalpha() for cell in filled)
+
+
 @imports.register
 class DescriptorImporter(imports.Importer[np.ndarray]):
     kind = "descriptors"
@@ -42,9 +48,11 @@ class DescriptorImporter(imports.Importer[np.ndarray]):
 
     def layout(self, table: Table, chosen: Mapping[str, str]) -> Layout:
         layout = super().layout(table, chosen)
-        taken = {found.heading for found in layout.matches.values()}
+        sample = [record.cells for record in islice(table.records(), 100)]
         self.targets = [heading for heading in table.headings if leaks.named_like_target(heading)]
-        self.headings = [heading for heading in table.headings if heading not in taken and heading not in self.targets]
+        self.headings = [heading for heading in layout.others(table.headings) if heading not in self.targets]
+        self.texts = [heading for heading in self.headings if _is_text({cells.get(heading, "") for cells in sample})]
+        self.headings = [heading for heading in self.headings if heading not in self.texts]
         return layout
 
     def check(self, layout: Layout) -> None:
@@ -90,4 +98,5 @@ class DescriptorImporter(imports.Importer[np.ndarray]):
                 yield RowOutcome(Status.REJECTED, str(refusal))
 
     def finish(self) -> list[str]:
-        return [f"Left out, as the target and no descriptor: {', '.join(self.targets)}."] if self.targets else []
+        left_out = {"the target": self.targets, "text": self.texts}
+        return [f"Left out, as {what}: {', '.join(headings)}." for what, headings in left_out.items() if headings]

@@ -36,6 +36,10 @@ class Keys:
 
 def keys(parent: Chem.Mol) -> Keys:
     groups = parent.GetStereoGroups()
+    if not len(groups):
+        inchi, tautomer = _isomer_keys(_isomer(parent, ()))
+        return Keys(rdinchi.InchiToInchiKey(inchi), _digest(inchi), _digest(tautomer))
+
     mixed = [group for group in groups if group.GetGroupType() == Chem.StereoGroupType.STEREO_AND]
     unknown = [group for group in groups if group.GetGroupType() == Chem.StereoGroupType.STEREO_OR]
     if len(mixed) + len(unknown) > MOST_STEREO_GROUPS:
@@ -45,11 +49,15 @@ def keys(parent: Chem.Mol) -> Keys:
         [_isomer_keys(_isomer(parent, [*one, *other])) for other in _subsets(mixed)] for one in _subsets(unknown)
     ]
 
-    def digest(which: int) -> str:
+    def spelt_out(which: int) -> str:
         mixtures = {" and ".join(sorted({isomer[which] for isomer in mixture})) for mixture in alternatives}
-        return hashlib.blake2b(" or ".join(sorted(mixtures)).encode(), digest_size=16).hexdigest()
+        return " or ".join(sorted(mixtures))
 
-    return Keys(rdinchi.InchiToInchiKey(alternatives[0][0][0]), digest(0), digest(1))
+    return Keys(rdinchi.InchiToInchiKey(alternatives[0][0][0]), _digest(spelt_out(0)), _digest(spelt_out(1)))
+
+
+def _digest(text: str) -> str:
+    return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
 
 
 def _subsets(groups: list[Chem.StereoGroup]) -> list[list[Chem.StereoGroup]]:

@@ -1,16 +1,14 @@
 """Searches the registry. The admin, REST and the command all come here with a `SearchForm`."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
-from functools import reduce
-from operator import or_
 from typing import Any
 
 from django import forms
 from django.contrib.postgres.search import TrigramSimilarity, TrigramWordSimilarity
 from django.db import OperationalError, transaction
-from django.db.models import Exists, F, Max, Min, OuterRef, Q, QuerySet
+from django.db.models import Exists, Max, Min, OuterRef, Q, QuerySet
 from django.db.models.expressions import RawSQL
 from django.db.models.functions import Lower
 from psycopg.errors import QueryCanceled
@@ -27,8 +25,7 @@ TIME_LIMIT_S = 15
 MOST_NAME_HITS = 5000
 MOST_NEIGHBOURS = 10_000
 SIMILARITY_SAMPLE = 20_000
-FIRST_WINDOW = 500
-COMMON_SHARE = 0.005
+SORTED_HITS = 200
 
 MODES = {
     "any": "Name, id, CAS, InChIKey or SMILES",
@@ -99,7 +96,7 @@ class Search:
         self.compounds = lookup.living().filter(*self.conditions)
 
     def page(self, offset: int, limit: int, ordering: tuple[str, ...] = ("id",)) -> list[Hit]:
-        """`ordering` applies when there is no query; hits come best first or in the order of registration."""
+        """`ordering` applies when there is no query; hits have an order of their own."""
         with _time_limit():
             if not self.mode:
                 return [Hit(compound) for compound in self.compounds.order_by(*ordering)[offset : offset + limit]]
@@ -128,31 +125,20 @@ class Search:
         return everything.filter(compound__in=self.compounds) if self.conditions else everything
 
     def _containing(self, smarts: list[str], count: int) -> list[int]:
-        """Reads the table in order while hits are frequent, and asks the index for the rest.
+        """Few hits come in the order of registration. Many come as the index yields them, since sorting needs all.
 
-        The index finds rare hits fast, but is read to its end before it gives the first.
+        A cursor and no LIMIT, so that every page gets the same plan, and with it the same order.
         """
-        hits = self._structures().filter(reduce(or_, (Q(mol__matches=pattern) for pattern in smarts)))
-        found: list[int] = []
-        start, width = 0, FIRST_WINDOW
-        cartridge.set_for_transaction({"enable_bitmapscan": "off", "enable_sort": "off"})
-        while True:
-            window = hits.filter(pk__gt=start, pk__lte=start + width).order_by("pk")
-            more = list(window.values_list("pk", flat=True)[: count - len(found)])
-            found += more
-            start += width
-            if len(found) == count or len(more) < COMMON_SHARE * width:
-                break
-            width *= 4
-        cartridge.set_for_transaction({"enable_bitmapscan": "on", "enable_sort": "on"})
-        if len(found) == count:
-            return found
-        # A bitmap scan checks candidates lazily and in the table's order, where ORDER BY would check them all.
-        cartridge.set_for_transaction({"enable_seqscan": "off", "enable_indexscan": "off"})
-        rest = hits.alias(unindexed=F("pk") + 0).filter(unindexed__gt=start)
-        found += rest.values_list("pk", flat=True)[: count - len(found)]
-        cartridge.set_for_transaction({"enable_seqscan": "on", "enable_indexscan": "on"})
-        return found
+        first, *others = (self._structures().filter(mol__matches=one).values_list("pk", flat=True) for one in smarts)
+        cartridge.set_for_transaction({"enable_seqscan": "off", "enable_bitmapscan": "off"})
+        wanted = max(count, SORTED_HITS + 1)
+        found: dict[int, None] = {}
+        with closing(first.union(*others, all=True).iterator(min(wanted, 10**7))) as hits:
+            for compound_id in hits:
+                found[compound_id] = None
+                if len(found) == wanted:
+                    break
+        return (sorted(found) if len(found) <= SORTED_HITS else list(found))[:count]
 
     def _nearest(self, count: int) -> list[tuple[int, float]]:
         """Exact, in one pass of the index: a sample's worst good score is a threshold that no true hit misses.
@@ -166,7 +152,8 @@ class Search:
         if ids["last"] - ids["first"] > 2 * SIMILARITY_SAMPLE:
             sample = list(best.filter(pk__lt=ids["first"] + SIMILARITY_SAMPLE)[:count])
             if len(sample) == count:
-                cartridge.set_for_transaction({"rdkit.tanimoto_threshold": max(sample[-1][1] - 1e-6, 0)})
+                threshold = max(sample[-1][1] - 1e-6, 0)
+                cartridge.set_for_transaction({"rdkit.tanimoto_threshold": threshold, "enable_seqscan": "off"})
                 best = best.filter(fingerprint__similar=bits)
         return list(best[:count])
 

@@ -33,8 +33,9 @@ def read(path):
         ),
         "Date\tName\tConc / mM\n01/04/2027\tSäure, rein\t50\n01/25/2027\tb\t1 500\n".encode("utf-16"),
         '\ufeffsep=,\nname, conc in μM, date\n"Säure, rein", 5e4, 4 Jan 2027\nb, 1.5 M, "January 25, 2027"\n',
+        'name,conc,date,\n,[mM],-,\n"Sa\u0308ure, rein",５０,2027-01-04,\nb,1500,2027-01-25,',
     ],
-    ids=["clean", "german-excel", "unicode-text", "units"],
+    ids=["clean", "german-excel", "unicode-text", "units", "row-of-units"],
 )
 def test_files_as_people_save_them_read_alike(file, content):
     assert read(file(content)) == EXPECTED
@@ -60,6 +61,7 @@ def test_workbook_is_read_from_the_sheet_that_has_the_columns(file):
         ("name,conc (g/L)\na,1", "whether 'conc \\(g/L\\)' holds the concentration in M"),
         ("name,final conc\na,1", "whether 'final conc' holds"),
         ("name,conc\na,5 ppm", "not a number in M"),
+        ("name,conc\na,10³", "not a number"),
         ("name,conc\na,inf", "not a number"),
         ("name,conc,conc\na,1,2", "Two columns"),
         ('name,conc\n"a,1\nb,2\n', "from line 2 on"),

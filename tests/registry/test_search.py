@@ -28,10 +28,8 @@ def submissions():
 
 @pytest.fixture
 def shelf(db, submissions, monkeypatch):
-    """Large beside the windows and the sample, so that searches go through the indexes."""
+    """Large beside the sample, so that a similarity search goes through the index."""
     registration.register_all(submissions)
-    first = Compound.objects.earliest("id").id
-    monkeypatch.setattr(search, "FIRST_WINDOW", first + 50)
     monkeypatch.setattr(search, "SIMILARITY_SAMPLE", 100)
     return list(Compound.objects.order_by("id"))
 
