@@ -11,6 +11,7 @@ from dateutil import parser
 from core.errors import Refusal
 
 MISSING = {"", "na", "n/a", "nan", "null", "none", "-", "–", "—", "#n/a", "n.a.", "n.d."}
+_PLAIN = re.compile(r"-?\d{1,30}(\.\d+)?", re.ASCII)
 _NUMBER = re.compile(r"([-+]?)\s*([\d.,' ]*\d[.,]?(?:[eE][-+]?\d+)?)\s*(\D.*)?", re.ASCII)
 _SIGNS = str.maketrans("−–’", "--'")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,' ])\d{3}(?:\1\d{3})*(?:(?!\1)[.,](\d*))?")
@@ -27,6 +28,8 @@ def decimal_mark(cells: Iterable[str]) -> str:
 
 def number(text: str, mark: str = "") -> tuple[float, str]:
     """The number in the text, and the unit after it. `mark` is the file's decimal mark, where known."""
+    if _PLAIN.fullmatch(text) and (mark != "," or "." not in text):
+        return float(text), ""
     found = _NUMBER.fullmatch((text if text.isascii() else _plainly(text)).strip())
     if not found:
         raise Refusal(f"'{text}' is not a number")

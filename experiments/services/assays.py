@@ -9,6 +9,12 @@ from experiments.models import Assay, Experiment, Material, Protocol
 from experiments.services import evaluation
 
 DEFAULT_PROTOCOL = "H2 evolution, 0.5 wt% NaCl"
+MEDIUM_UNITS = {
+    "wt%": r"(?:wt\.?|w/w|mass)?\s*-?%",
+    "M": r"(?:M(?![a-z])|mol/[Ll])",
+    "mM": r"(?:mM|mmol/[Ll])",
+    "ppm": "ppm",
+}
 
 
 def _get_or_create(model: Any, name: str, defaults: Callable[[], dict[str, Any]] = dict) -> Any:
@@ -53,10 +59,10 @@ def by_description(*, metal: str, alloy: str, method: str, medium: str) -> Assay
 def tidy_medium(text: str) -> str:
     """`0.5% NaCl`, `0,50 wt.% NaCl` and `0.5 wt% NaCl` are one medium, as are `1.0M HCl` and `1 mol/L HCl`."""
     number = r"(?<![\w.])(\d+(?:[.,]\d+)?)\s*"
-    for unit, spelling in (("wt%", r"(?:wt\.?|w/w|mass)?\s*-?%"), ("M", r"(?:M(?![a-z])|mol/[Ll])")):
+    for unit, spelling in MEDIUM_UNITS.items():
         for found in reversed(list(re.finditer(number + spelling + r"\s*", text))):
             text = f"{text[: found.start()]}{float(found[1].replace(',', '.')):g} {unit} {text[found.end() :]}"
-    return " ".join(text.split())
+    return " ".join(text.replace(";", ", ").split()).replace(" ,", ",")
 
 
 @transaction.atomic

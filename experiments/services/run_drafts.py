@@ -48,6 +48,8 @@ class Draft:
     run: Run
     readings: dict[float, float]
     changed: bool = False
+    # The details of the last entry that it took. The same object again has nothing new to check.
+    taken: dict[str, Any] | None = None
     clock_start: float | None = None
     clock_last: float = 0.0
     ambient_distance_h: dict[str, float] = field(default_factory=dict)
@@ -69,7 +71,8 @@ class Drafts:
                 steps.append(self._check(entry))
             except Refusal as refusal:
                 raise Refusal(f"Flask {entry.flask}: {refusal}") from None
-        for flasks, draft, details, reading in steps:
+        for entry, (flasks, draft, details, reading) in zip(entries, steps, strict=True):
+            draft.taken = entry.details
             flasks[draft.run.flask.casefold()] = draft
             vars(draft.run).update(details)
             draft.readings.update(reading)
@@ -86,13 +89,14 @@ class Drafts:
             run = Run(flask=entry.flask, batch=self._batch(entry))
             bench.check_details(run)
             draft, details = Draft(run, {}), {"flask": entry.flask}
-        elif entry.row and naming.names_any(entry.row):
+        elif draft.taken is not entry.details and entry.row and naming.names_any(entry.row):
             batch, held = self._batch(entry), draft.run.batch
             if (batch and (batch.compound_id, batch.form)) != (held and (held.compound_id, held.form)):
                 raise Refusal(f"It holds {held or 'a reference'}, not {batch or 'a reference'}.")
 
         time_h = self._hours(draft, entry)
-        details |= self._new_details(draft, entry, time_h)
+        if draft.taken is not entry.details or draft.ambient_distance_h:
+            details |= self._new_details(draft, entry, time_h)
         reading = {}
         if entry.volume_ml is not None:
             known = {time_h: draft.readings[time_h]} if time_h in draft.readings else {}

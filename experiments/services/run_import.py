@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import date
 from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import Any
 
 from django import forms
 
@@ -32,6 +33,7 @@ class RunImporter(imports.Importer[list[Entry]]):
     kind = "runs"
     permission = "experiments.add_run"
     columns = COLUMNS
+    previous: tuple[dict[str, str], tuple[str, date | None], dict[str, Any]] | None = None
 
     class Options(forms.Form):
         assay = forms.CharField(max_length=200, help_text="Its name. A new one gets the paper's protocol.")
@@ -48,7 +50,9 @@ class RunImporter(imports.Importer[list[Entry]]):
         self.flask_columns: dict[str, Match] = {}
         if count_known(long_form, table.headings) or any(chosen.get(column.name) for column in long_form):
             self.takes_other_columns = False
-            return super().layout(table, chosen)
+            layout = super().layout(table, chosen)
+            self.reading_columns = [layout.matches[name] for name in ("time", "volume") if name in layout.matches]
+            return layout
         shared = {column.name for column in SHARED}
         layout = Layout.of(table, SHARED, {name: heading for name, heading in chosen.items() if name in shared})
         for heading in layout.others(table.headings):
@@ -74,7 +78,12 @@ class RunImporter(imports.Importer[list[Entry]]):
         reading = (run_columns.time(row), row.quantity("volume"))
         if reading[0] is None and reading[1] is not None and "time" in row.layout.matches:
             raise Refusal("The volume has no time.")
-        return [Entry(*self._experiment(row), row.text("flask"), row, run_columns.details(row), *reading)]
+        # Along a curve only the reading changes, so the rest is parsed, and later checked, once.
+        described = {**row.cells, **{found.heading: "" for found in self.reading_columns}}
+        if self.previous is None or described != self.previous[0]:
+            self.previous = described, self._experiment(row), run_columns.details(row)
+        _, experiment, details = self.previous
+        return [Entry(*experiment, row.text("flask"), row, details, *reading)]
 
     def _parse_wide(self, row: Row) -> list[Entry]:
         experiment = self._experiment(row)

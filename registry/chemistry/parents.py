@@ -63,7 +63,7 @@ def split(mol: Chem.Mol) -> Split:
         mol = _ionised(mol)
     if len(Chem.GetMolFrags(mol)) == 1:
         charged_organic = mol.HasSubstructMatch(_CHARGE) and mol.HasSubstructMatch(_CARBON)
-        return Split(_uncharger.uncharge(mol) if charged_organic else mol)
+        return Split(_neutralised(mol) if charged_organic else mol)
 
     pieces = [(piece, _neutral_smiles(piece)) for piece in Chem.GetMolFrags(mol, asMols=True)]
     organic = {name for piece, name in pieces if piece.HasSubstructMatch(_CARBON) and name not in INORGANIC_CARBON}
@@ -83,7 +83,7 @@ def split(mol: Chem.Mol) -> Split:
 
     whole = reduce(Chem.CombineMols, kept)
     Chem.SanitizeMol(whole)
-    parent, parents = _one_formula_unit(_uncharger.uncharge(whole) if organic else whole)
+    parent, parents = _one_formula_unit(_neutralised(whole) if organic else whole)
     ordered = sorted(counts.items(), key=lambda item: (item[0] == WATER, item[0]))
     form = ", ".join(label if count == parents else f"{count / parents:.3g} {label}" for label, count in ordered)
     return Split(parent, parents, form, tuple(others))
@@ -101,7 +101,16 @@ def with_other_parent(salt: Chem.Mol, parent: Chem.Mol) -> Chem.Mol:
     others = [Chem.MolFromSmiles(_neutral_smiles(piece)) if _is_metal(piece) else piece for piece in old.others]
     whole = reduce(Chem.CombineMols, [parent] * old.parents_per_formula + others)
     Chem.SanitizeMol(whole)
-    return rdMolStandardize.Reionize(_uncharger.uncharge(whole)) if others else whole
+    return rdMolStandardize.Reionize(_neutralised(whole)) if others else whole
+
+
+def _neutralised(mol: Chem.Mol) -> Chem.Mol:
+    # A proton can end a ring's aromaticity, as in cyclopentadienide, so that is perceived afresh.
+    kekulised = Chem.Mol(mol)
+    Chem.Kekulize(kekulised, clearAromaticFlags=True)
+    neutral = _uncharger.uncharge(kekulised)
+    Chem.SanitizeMol(neutral)
+    return neutral
 
 
 def _is_metal(piece: Chem.Mol) -> bool:
@@ -111,7 +120,7 @@ def _is_metal(piece: Chem.Mol) -> bool:
 def _neutral_smiles(piece: Chem.Mol) -> str:
     if _is_metal(piece):
         return f"[{piece.GetAtomWithIdx(0).GetSymbol()}]"
-    return str(Chem.MolToSmiles(_uncharger.uncharge(piece)))
+    return str(Chem.MolToSmiles(_neutralised(piece)))
 
 
 def _ionised(mol: Chem.Mol) -> Chem.Mol:

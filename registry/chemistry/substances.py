@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 
-from rdkit import Chem
 from rdkit.Chem import Descriptors, rdMolDescriptors
 
 from core.errors import Refusal
@@ -41,10 +40,12 @@ def analyse(text: str) -> Substance:
     try:
         split = parents.split(mol)
         smiles = structures.write(split.parent)
-        # A molfile's coordinates would give the InChI a geometry for bonds that have none.
-        clean = Chem.MolFromSmiles(smiles) if split.parent.GetNumConformers() else split.parent
-        if clean is None:
-            raise Refusal("The structure cannot be written as a SMILES.")
+        clean = split.parent
+        # A molfile's coordinates would give the InChI a geometry for bonds that have none, and neutralising can make
+        # two substituents of a stereocentre alike.
+        if clean.GetNumConformers() or clean is not mol:
+            clean = structures.read(smiles)
+            smiles = structures.write(clean)
         formula = rdMolDescriptors.CalcMolFormula(clean)
         parent = Parent(smiles, identity.keys(clean), formula, round(Descriptors.MolWt(clean), 3), fingerprint(clean))
     except (ValueError, RuntimeError) as error:

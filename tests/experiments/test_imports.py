@@ -114,7 +114,8 @@ def test_reported_results_load_once_and_stay_distinguishable(day, manage, file):
     [
         (["0.5% NaCl", "0.5 wt.% NaCl", "0,50 wt % NaCl"], "0.5 wt% NaCl"),
         (["1.0M HCl", "1 mol/L HCl", "1 MHCl"], "1 M HCl"),
-        (["50 mM NaCl"], "50 mM NaCl"),
+        (["50 mM NaCl", "50mM NaCl"], "50 mM NaCl"),
+        (["1M HCl; 2.5% NaCl", "1 M HCl, 2.5 wt.% NaCl"], "1 M HCl, 2.5 wt% NaCl"),
         (["5 vol% H2SO4"], "5 vol% H2SO4"),
     ],
 )
@@ -136,3 +137,9 @@ def test_exported_results_import_back_as_nothing_new(ze41, manage, file, admin_c
     exported = admin_client.get("/admin/experiments/result/", {"export": file_type, "q": "salicylic"}).getvalue()
     outcomes = manage("import_results", file(exported, f"results.{file_type}"))
     assert [one["status"] for one in outcomes] == ["existing"] * 7
+
+
+def test_temperature_nearest_to_the_protocols_time_corrects_a_curve(known, manage, file):
+    curve = "".join(f"A,reference,{hours},{5 * hours},{warmth}\n" for hours, warmth in ((0, 30), (19, 30), (23, 10)))
+    manage("import_runs", file("flask,compound,time_h,volume_mL,T (°C)\n" + curve), "--assay", "Lab")
+    assert Run.objects.get().evaluation.volume_ml_per_g == pytest.approx(200 * 293.15 / 303.15)

@@ -27,6 +27,8 @@ PAIRS = [(row["first"], row["second"], row["verdict"] == "same") for row in case
     ("[Na+].[Na+].[O-]C([O-])=O", "[K+].[K+].[O-]C([O-])=O", False),
     ("[Na+].[OH-]", "[K+].[OH-]", False),
     ("CCO", "[Na+].CC[O-]", True),
+    ("C1=CCC=C1", "[Na+].c1cc[cH-]c1", True),
+    ("CC(C(=O)O)C(=O)O", "C[C@H](C(=O)[O-])C(=O)O", True),
     ("C[N+](C)(C)C.[Cl-]", "C[N+](C)(C)C.[Br-]", True),
     ("CCO", "[CH3:1][CH2:2][OH:3]", True),
     ("CCO", "InChI=1S/C2H6O/c1-2-3/h3H,2H2,1H3", True),
