@@ -31,11 +31,11 @@ def _rdkit_alone(batch: list[str]) -> int:
     return len(batch)
 
 
-def _import(smiles: list[str]) -> home.Usage:
+def _import(smiles: list[str], *options: str) -> home.Usage:
     home.empty()
     file = home.folder() / "moses.csv"
     file.write_text("\n".join(["smiles", *smiles]))
-    return home.manage("import_compounds", file, "--catalogue", "MOSES")
+    return home.manage("import_compounds", file, *options)
 
 
 def _pages() -> dict[str, float]:
@@ -114,7 +114,10 @@ def measure() -> Iterator[Figure]:
     medium = _import(smiles[:MEDIUM])
     home.settle()
     alone = seconds(lambda: sum(parallel_map(_rdkit_alone, batched(smiles[:MEDIUM], 2000))))
-    yield Figure("import 100,000", "seconds", medium.seconds, "RDKit's parse, tautomer hash and InChIKey", alone)
+    peer = "RDKit's parse, tautomer hash and InChIKey"
+    yield Figure("import 100,000", "seconds", medium.seconds, peer, alone)
+    listed = _import(smiles[:MEDIUM], "--catalogue", "MOSES")
+    yield Figure("import 100,000 into a catalogue", "seconds", listed.seconds, peer, alone)
 
     _import(smiles[:SMALL])
     small_pages = _pages()

@@ -9,6 +9,11 @@ from django.db.models import Model
 from core import audit
 
 
+def array(values: Iterable[object]) -> str:
+    """An array literal, for numbers and plain words only. psycopg takes ten times as long to write a list."""
+    return "{" + ",".join(map(str, values)) + "}"
+
+
 def reserve_ids(model: type[Model], count: int) -> list[int]:
     if not count:
         return []

@@ -99,7 +99,8 @@ def _load(progress: Progress, upload: Import) -> jobs.Finish:
         with transaction.atomic() if importer.all_or_nothing else nullcontext():
             for row, outcome in _outcomes(importer, rows(table, layout)):
                 report.add(row, outcome)
-                loading(row.number / total)
+                if row.number % 100 == 1:
+                    loading(row.number / total)
             upload.loaded = upload.partial or not (importer.all_or_nothing and report.first_error)
             if upload.loaded:
                 remarks = importer.finish()

@@ -49,6 +49,8 @@ class Row:
 
     def given(self, column: str) -> str:
         """The text, unless it says that there is no value."""
+        if column not in self.layout.matches:
+            return ""
         text = self.text(column)
         return "" if text.lower() in values.MISSING else text
 

@@ -41,7 +41,7 @@ def read(text: str, *, keep_hydrogens: bool = False, as_query: bool = False) -> 
             mol = Chem.MolFromMolBlock(_with_header(text), removeHs=not keep_hydrogens)
             for atom in mol.GetAtoms():
                 atom.SetAtomMapNum(0)
-        elif keep_hydrogens or "H" not in text:
+        elif keep_hydrogens or not re.search(r"\[\d*H(?![a-z])", text):
             Chem.SanitizeMol(mol)
         else:
             mol = Chem.RemoveHs(mol)
@@ -87,7 +87,8 @@ def _has_query(mol: Chem.Mol) -> bool:
 
 def write(mol: Chem.Mol) -> str:
     """Canonical SMILES, extended only by stereo groups such as `|&1:1|` for a racemate."""
-    if not any(group.GetGroupType() != Chem.StereoGroupType.STEREO_ABSOLUTE for group in mol.GetStereoGroups()):
+    groups = mol.GetStereoGroups()
+    if not len(groups) or all(group.GetGroupType() == Chem.StereoGroupType.STEREO_ABSOLUTE for group in groups):
         return str(Chem.MolToSmiles(mol))
     return str(Chem.MolToCXSmiles(mol, Chem.SmilesWriteParams(), Chem.CXSmilesFields.CX_ENHANCEDSTEREO))
 

@@ -63,7 +63,7 @@ def register_all(handed_in: Sequence[Submission], catalogue: Catalogue | None = 
             cursor.execute(
                 f"INSERT INTO {CatalogueEntry._meta.db_table} (catalogue_id, compound_id, batch_id) "
                 "SELECT %s, * FROM unnest(%s::bigint[], %s::bigint[]) ON CONFLICT DO NOTHING",
-                [catalogue.id, [entry.compound_id for entry in done], [entry.batch_id for entry in done]],
+                [catalogue.id, bulk.array(one.compound_id for one in done), bulk.array(one.batch_id for one in done)],
             )
     return done
 
@@ -83,11 +83,11 @@ def _known_keys(parents: Sequence[Parent]) -> dict[str, int]:
         ):
             # One probe of the index for each key, whatever the statistics say in the middle of an import.
             cursor.execute(
-                f"SELECT key, (SELECT coalesce(merged_into_id, id) FROM {Compound._meta.db_table} "
-                f"WHERE {column} = key::uuid) FROM unnest(%s::text[]) AS key",
-                [keys],
+                "SELECT key, id FROM unnest(%s::text[]) AS key, LATERAL (SELECT coalesce(merged_into_id, id) AS id "
+                f"FROM {Compound._meta.db_table} WHERE {column} = key::uuid LIMIT 1) AS found",
+                [bulk.array(keys)],
             )
-            known |= {key: compound_id for key, compound_id in cursor.fetchall() if compound_id}
+            known |= dict(cursor.fetchall())
     return known
 
 
@@ -96,7 +96,7 @@ def compound_fields(parent: Parent) -> dict[str, Any]:
         "smiles": parent.smiles,
         "formula": parent.formula,
         "weight": parent.weight,
-        "elements": parent.elements,
+        "elements": bulk.array(parent.elements),
         "inchikey": parent.keys.inchikey,
         "inchi_key": parent.keys.inchi,
         "tautomer_key": parent.keys.tautomer,
@@ -144,7 +144,7 @@ def index_structures(parents: dict[int, Parent]) -> set[int]:
             "SELECT id, mol_from_smiles(textout(smiles)), bfp_from_binary_text(decode(bits, 'hex')) "
             "FROM unnest(%s::bigint[], string_to_array(%s, ' '), string_to_array(%s, ' ')) AS given(id, smiles, bits) "
             "RETURNING compound_id, mol IS NULL AS unreadable) SELECT compound_id FROM added WHERE unreadable",
-            [list(parents), " ".join(smiles), " ".join(parent.fingerprint.hex() for parent in parents.values())],
+            [bulk.array(parents), " ".join(smiles), " ".join(parent.fingerprint.hex() for parent in parents.values())],
         )
         return {compound_id for (compound_id,) in cursor.fetchall()}
 
