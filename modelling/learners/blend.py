@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from core.progress import SILENT, Progress
-from modelling.learners import gaussian, solutions, trees
+from modelling.learners import gaussian, solutions, threads, trees
 from modelling.learners.base import Learner
 
 # A process needs memory by the square of its rows, so beyond this many it takes a sample. The trees take all.
@@ -14,6 +14,7 @@ MOST_ROWS = 6000
 # Each tree of a large table is slower, and fewer are needed.
 TREES_TIMES_ROWS = 200_000
 FEWEST_TREES = 16
+ROWS_WORTH_THREADS = 2500
 
 
 class Blend(Learner):
@@ -32,7 +33,8 @@ class Blend(Learner):
         self.arrays_ = trees.grow(_with_doses(x[own]), y[own], int(count), self.seed)
         progress(0.5)
         taken = np.sort(np.random.default_rng(self.seed).permutation(len(y))[:MOST_ROWS])
-        self._fit_processes(x[taken], assay[taken], y[taken])
+        with threads.blas(small=len(y) < ROWS_WORTH_THREADS):
+            self._fit_processes(x[taken], assay[taken], y[taken])
         return self
 
     def _fit_processes(self, x: np.ndarray, assay: np.ndarray, y: np.ndarray) -> None:
@@ -55,8 +57,9 @@ class Blend(Learner):
     def members(self, x: np.ndarray) -> np.ndarray:
         """Each tree, blended with the two processes."""
         x, arrays = x[:, :-1], self.arrays_
-        trend, peculiar = solutions.covariance(x, arrays["known"], arrays)
-        smooth = trend @ arrays["trend_weights"] + peculiar @ arrays["peculiar_weights"]
+        with threads.blas(small=True):
+            trend, peculiar = solutions.covariance(x, arrays["known"], arrays)
+            smooth = trend @ arrays["trend_weights"] + peculiar @ arrays["peculiar_weights"]
         return (2 * (arrays["level"] * solutions.strength(x) + smooth) + trees.predictions(arrays, _with_doses(x))) / 3
 
 

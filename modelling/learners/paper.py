@@ -6,8 +6,11 @@ from typing import Any, Self
 import numpy as np
 
 from core.progress import SILENT, Progress
+from modelling.learners import threads
 from modelling.learners.base import Learner
 from modelling.validation import splits
+
+NETWORKS_WORTH_THREADS = 500
 
 
 class PaperNetworks(Learner):
@@ -58,7 +61,8 @@ class PaperNetworks(Learner):
         parameters = networks.glorot(len(training) * self.seeds, widths, random)
         schedule = networks.Schedule(self.epochs, self.batch_size, self.learning_rate, self.input_noise)
         sizes = torch.tensor([len(rows) for rows in training])
-        networks.train(parameters, padded(inputs), padded(targets), sizes, schedule, random, self._loss, progress)
+        with threads.torch_threads(small=len(parameters[0]) < NETWORKS_WORTH_THREADS):
+            networks.train(parameters, padded(inputs), padded(targets), sizes, schedule, random, self._loss, progress)
         self.arrays_ |= {f"parameter_{index}": one.numpy() for index, one in enumerate(parameters)}
         return self
 
