@@ -54,7 +54,7 @@ def api_addresses():
 def test_every_route_answers_those_who_may_and_keeps_text_as_text(lab_data, admin_client, django_user_model):
     nobody, unentitled = Client(), Client()
     unentitled.force_login(django_user_model.objects.create_user("guest", is_staff=True))
-    exports = ["/admin/registry/compound/export.sdf", "/admin/experiments/result/?export=csv&origin__exact=measured"]
+    exports = ["/admin/registry/compound/?export=sdf", "/admin/experiments/result/?export=csv&origin__exact=measured"]
     for address in [*admin_addresses(), *api_addresses(), *exports, "/api/v1/compounds/export/xlsx/"]:
         response = admin_client.get(address)
         assert response.status_code == 200, address
