@@ -32,7 +32,10 @@ def two_parities(names: Sequence[str], measured: list[float], predicted: Mapping
         {"x": measured, "y": values, "name": name, "text": text, "mode": "markers", "marker": {"size": 8, "color": hue}}
         for (name, values), hue in zip(predicted.items(), (INHIBITOR, NEUTRAL), strict=True)
     ]
-    return figure([_diagonal(*measured), *traces], x="Measured IE (%)", y="Predicted IE (%)", showlegend=True)
+    legend = {"orientation": "h", "entrywidth": 40, "y": 1.1}
+    return figure(
+        [_diagonal(*measured), *traces], x="Measured IE (%)", y="Predicted IE (%)", showlegend=True, legend=legend
+    )
 
 
 def boxes(names: Sequence[str], measured: Sequence[float], quartiles: Sequence[Sequence[float]]) -> SafeString:

@@ -19,6 +19,7 @@ CHECKS_SHOWN = 5
 class ScheduleAdmin(Admin):
     list_display = ["assay", "enabled", "every", "at"]
     list_select_related = ["assay"]
+    fields = ["assay", "enabled", "every", "at", "notify"]
     actions_detail = ["check_now"]
 
     def get_readonly_fields(self, request: HttpRequest, schedule: Any = None) -> list[str]:

@@ -130,5 +130,8 @@ def _line(text: str, one: Prediction) -> tuple[Any, ...]:
     return (
         *(picture(one.smiles), text, number(one.prediction), f"{number(one.low, 0)} to {number(one.high, 0)}"),
         panels.join("Inside" if one.in_domain else "Outside", doubts),
-        *(format_html_join("", "<div>{}</div>", zip(listed)) for listed in (one.neighbours, one.influences)),
+        *(
+            format_html_join("", '<div class="whitespace-nowrap">{}</div>', zip(listed))
+            for listed in (one.neighbours, one.influences)
+        ),
     )

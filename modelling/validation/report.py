@@ -54,7 +54,8 @@ def report(
     measured = table.y[found.rows]
 
     mixed = table.y.copy()
-    np.random.default_rng(seed).shuffle(mixed[: table.scored])
+    # A stream of its own, since the seed alone would repeat the permutation that drew the folds.
+    np.random.default_rng([seed, 1]).shuffle(mixed[: table.scored])
     shuffling = progress.part(0.6, 1, "Validating on shuffled results")
     by_chance = nested.held_out(
         replace(table, y=mixed), folds, recipe.voting_at_most(MOST_SEEDS_BESIDE), seed, shuffling
