@@ -92,7 +92,14 @@ def across_assays(results: Sequence[Result]) -> SafeString:
         }
         for name, group in by_assay.items()
     ]
-    return figure(traces, x="Concentration (mol/L)", y=IE, height=320, showlegend=True, xaxis={"type": "log"})
+    return figure(
+        traces,
+        x="Concentration (mol/L)",
+        y=IE,
+        height=320,
+        showlegend=True,
+        xaxis={"type": "log", "dtick": "D2", "minorloglabels": "complete"},
+    )
 
 
 def control_chart(levels: Sequence[ReferenceLevel]) -> SafeString:

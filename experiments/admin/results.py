@@ -4,6 +4,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.http import HttpRequest
+from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from unfold.decorators import display
 
@@ -92,7 +93,8 @@ class ResultAdmin(Admin):
 
     @display(description="Flags")
     def flagged(self, result: Result) -> str:
-        return panels.notices(result.flags[:2])
+        tag = '<span class="eu-notice" title="{}">{}</span>'
+        return format_html(tag, "\n".join(result.flags), len(result.flags)) if result.flags else ""
 
     def export(self, request: HttpRequest, queryset: Any, file_type: str) -> Iterable[bytes]:
         return exporting.structure_table(file_type, results.HEADER, results.table(queryset))
