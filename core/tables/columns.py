@@ -107,7 +107,7 @@ def _near_miss(column: Column, headings: Sequence[str]) -> str | None:
     starting = [heading for heading in headings if column.split(heading)]
     if column.open_ended and len(starting) == 1:
         return starting[0]
-    if suspects := column.guarded and (starting if column.open_ended else near):
+    if column.guarded and (suspects := starting if column.open_ended else near):
         units = " or ".join(list(column.units)[:5])
         raise Refusal(
             f"It is not clear whether '{suspects[0]}' holds the {column.name} in {units}: "

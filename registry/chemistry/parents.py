@@ -109,8 +109,8 @@ def _neutralised(mol: Chem.Mol) -> Chem.Mol:
     kekulised = Chem.Mol(mol)
     Chem.Kekulize(kekulised, clearAromaticFlags=True)
     neutral = _uncharger.uncharge(kekulised)
-    Chem.SanitizeMol(neutral)
-    return neutral
+    # The uncharger would put a proton even on hexafluorophosphate.
+    return mol if Chem.SanitizeMol(neutral, catchErrors=True) else neutral
 
 
 def _is_metal(piece: Chem.Mol) -> bool:

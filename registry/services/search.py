@@ -133,7 +133,8 @@ class Search:
         cartridge.set_for_transaction({"enable_seqscan": "off", "enable_bitmapscan": "off"})
         wanted = max(count, SORTED_HITS + 1)
         found: dict[int, None] = {}
-        with closing(first.union(*others, all=True).iterator(min(wanted, 10**7))) as hits:
+        hits: Any = first.union(*others, all=True).iterator(min(wanted, 10**7))
+        with closing(hits):
             for compound_id in hits:
                 found[compound_id] = None
                 if len(found) == wanted:

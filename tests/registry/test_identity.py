@@ -27,6 +27,7 @@ PAIRS = [(row["first"], row["second"], row["verdict"] == "same") for row in case
     ("[Na+].[Na+].[O-]C([O-])=O", "[K+].[K+].[O-]C([O-])=O", False),
     ("[Na+].[OH-]", "[K+].[OH-]", False),
     ("CCO", "[Na+].CC[O-]", True),
+    ("C[n+]1ccccc1.F[P-](F)(F)(F)(F)F", "O.C[n+]1ccccc1.F[P-](F)(F)(F)(F)F", True),
     ("C1=CCC=C1", "[Na+].c1cc[cH-]c1", True),
     ("CC(C(=O)O)C(=O)O", "C[C@H](C(=O)[O-])C(=O)O", True),
     ("C[N+](C)(C)C.[Cl-]", "C[N+](C)(C)C.[Br-]", True),
