@@ -95,8 +95,8 @@ def match(columns: Sequence[Column], headings: Sequence[str], chosen: Mapping[st
             matches[column.name] = _with_unit(column, best)
     for column in columns:
         unfilled = column.units and column.name not in matches and column.name not in chosen
-        if unfilled and (heading := _near_miss(column, free())):
-            matches[column.name] = _with_unit(column, heading)
+        if unfilled and (near := _near_miss(column, free())):
+            matches[column.name] = _with_unit(column, near)
     return matches
 
 

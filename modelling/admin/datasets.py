@@ -40,11 +40,14 @@ class DatasetAdmin(ReadOnlyAdmin):
             (one["compound"], one["concentration_M"], number(one["ie"]), one["reason"])
             for one in dataset.left_out[:ROWS_SHOWN]
         ]
+        elsewhere = dataset.rows.filter(auxiliary=True, assay=dataset.assay)
+        reason = "Another is nearer to the protocol's concentration. Only the recipe 'best' learns from this one."
+        omitted += [(row.name, row.concentration_m, number(row.value), reason) for row in elsewhere[:ROWS_SHOWN]]
         note = f"The best {ROWS_SHOWN}; the download has all." if dataset.size > ROWS_SHOWN else ""
         return [
             Panel("Dataset", panels.facts(details)),
             Panel(
-                f"Left out ({len(dataset.left_out):,})",
+                f"Left out ({len(dataset.left_out) + elsewhere.count():,})",
                 panels.table(["Compound", "Conc. (M)", "IE (%)", "Reason"], omitted, "Nothing."),
             ),
             Panel(

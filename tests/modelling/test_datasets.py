@@ -30,7 +30,7 @@ def test_dataset_takes_one_result_for_each_compound_and_lists_the_rest(manage, z
     assert frozen()[0] == pytest.approx(38)
 
 
-def test_other_concentrations_and_related_assays_are_auxiliary_and_in_the_hash(manage, ze41, file, twin):
+def test_other_concentrations_and_related_assays_are_auxiliary_and_in_the_hash(manage, ze41, file, twin, admin_client):
     alone = datasets.freeze(assay=ze41)
     twin("Steel")
     Material.objects.filter(name="Steel").update(metal="Fe")
@@ -43,6 +43,7 @@ def test_other_concentrations_and_related_assays_are_auxiliary_and_in_the_hash(m
     shared = datasets.freeze(assay=ze41)
     auxiliary = list(shared.rows.filter(auxiliary=True).values_list("assay__name", flat=True))
     assert (shared.size, auxiliary) == (75, ["ZE41", *["Twin"] * 77])
+    assert admin_client.get(f"/admin/modelling/dataset/{shared.id}/change/").text.count("Another is nearer") == 1
     Result.objects.filter(assay__name="Twin", value=90).update(value=80)
     assert datasets.freeze(assay=ze41).version == 3
 
