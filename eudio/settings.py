@@ -1,3 +1,4 @@
+import gc
 import os
 from importlib.util import find_spec
 from pathlib import Path
@@ -11,6 +12,9 @@ from eudio import navigation, postgres
 from eudio.home import Home
 
 django_stubs_ext.monkeypatch()
+# At Python's default of 700, an import's batches outlive the young collections, and so set off full ones that walk
+# everything read so far. That took a quarter of the time for a large file of readings.
+gc.set_threshold(100_000)
 
 ROOT = Path(__file__).resolve().parent.parent
 HOME = Home.from_environment()
