@@ -5,7 +5,19 @@ from importlib import import_module
 
 from core.tables.writing import csv_line
 
-BENCHMARKS = ("accuracy", "ensemble", "registry", "experiments", "selection", "descriptors")
+BENCHMARKS = (
+    "accuracy",
+    "ensemble",
+    "registry",
+    "experiments",
+    "selection",
+    "descriptors",
+    "exchem",
+    "discovery",
+    "reactions",
+    "workers",
+    "interfaces",
+)
 
 
 def main(names: list[str]) -> None:

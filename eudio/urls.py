@@ -7,35 +7,15 @@ from rest_framework.permissions import IsAuthenticated
 from rest_framework.routers import DefaultRouter
 
 from core import health
-from core.api import imports, jobs
-from experiments.api import assays, bench, results
-from modelling.api import blind_tests, descriptors, schedules, trained_models, versions
-from registry.api import batches, compounds
+from core.api import routes as core
+from experiments.api import routes as experiments
+from modelling.api import routes as modelling
+from registry.api import routes as registry
 
 router = DefaultRouter()
 router.include_format_suffixes = False
 router.APIRootView.permission_classes = [IsAuthenticated]
-for prefix, viewset in {
-    "compounds": compounds.CompoundViewSet,
-    "batches": batches.BatchViewSet,
-    "catalogues": batches.CatalogueViewSet,
-    "materials": assays.MaterialViewSet,
-    "protocols": assays.ProtocolViewSet,
-    "assays": assays.AssayViewSet,
-    "experiments": bench.ExperimentViewSet,
-    "runs": bench.RunViewSet,
-    "attachments": bench.AttachmentViewSet,
-    "results": results.ResultViewSet,
-    "descriptor-tables": descriptors.DescriptorTableViewSet,
-    "geometries": descriptors.GeometryViewSet,
-    "datasets": versions.DatasetViewSet,
-    "feature-sets": versions.FeatureSetViewSet,
-    "models": trained_models.TrainedModelViewSet,
-    "schedules": schedules.ScheduleViewSet,
-    "blind-tests": blind_tests.BlindTestViewSet,
-    "imports": imports.ImportViewSet,
-    "jobs": jobs.JobViewSet,
-}.items():
+for prefix, viewset in (registry.ROUTES | experiments.ROUTES | modelling.ROUTES | core.ROUTES).items():
     router.register(prefix, viewset)
 
 urlpatterns = [

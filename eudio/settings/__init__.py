@@ -1,24 +1,20 @@
 import gc
-import os
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
-import dj_database_url
 import django_stubs_ext
-from tzlocal import get_localzone_name
 
-from eudio import navigation, postgres
-from eudio.home import Home
+from eudio import navigation
+from eudio.settings.services import *  # noqa: F403
+from eudio.settings.services import HOME
 
 django_stubs_ext.monkeypatch()
 # At Python's default of 700, an import's batches outlive the young collections, and so set off full ones that walk
 # everything read so far. That took a quarter of the time for a large file of readings.
 gc.set_threshold(100_000)
 
-ROOT = Path(__file__).resolve().parent.parent
-HOME = Home.from_environment()
 
+ROOT = Path(__file__).resolve().parents[2]
 SECRET_KEY = HOME.secret_key()
 DEBUG = False
 ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
@@ -77,16 +73,6 @@ TEMPLATES = [
     }
 ]
 
-_database: dict[str, Any] = {
-    "ENGINE": "django.db.backends.postgresql",
-    "HOST": str(HOME.sockets),
-    "PORT": 5432,
-    "USER": postgres.ROLE,
-    "NAME": postgres.DATABASE,
-}
-if _url := os.environ.get("DATABASE_URL"):
-    _database = dict(dj_database_url.parse(_url))
-DATABASES = {"default": _database | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 AUTH_PASSWORD_VALIDATORS = [
@@ -95,7 +81,6 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 
 USE_I18N = False
-TIME_ZONE = get_localzone_name() or "UTC"
 FORMAT_MODULE_PATH = "eudio.formats"
 
 STATIC_URL = "/static/"
@@ -113,16 +98,6 @@ LOGGING = {
     "handlers": {"stderr": {"class": "logging.StreamHandler"}},
     "root": {"handlers": ["stderr"], "level": "ERROR"},
 }
-
-CELERY_BROKER_URL = os.environ.get("BROKER_URL") or f"redis+socket://{HOME.broker_socket}?virtual_host=0"
-CELERY_BROKER_CONNECTION_MAX_RETRIES = None
-CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
-CELERY_BEAT_SCHEDULER = "eudio.scheduler:Scheduler"
-CELERY_BEAT_MAX_LOOP_INTERVAL = 1
-CELERY_RESULT_EXPIRES = None
-CELERY_TASK_DEFAULT_QUEUE = "short"
-CELERY_TIMEZONE = TIME_ZONE
-CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
@@ -173,14 +148,3 @@ UNFOLD = {
         }
     },
 }
-
-# Without a host, no email is sent.
-EMAIL_HOST = os.environ.get("EMAIL_HOST", "")
-EMAIL_PORT = int(os.environ.get("EMAIL_PORT") or 25)
-EMAIL_HOST_USER = os.environ.get("EMAIL_HOST_USER", "")
-EMAIL_HOST_PASSWORD = os.environ.get("EMAIL_HOST_PASSWORD", "")
-EMAIL_USE_SSL = EMAIL_PORT == 465
-# A password never travels in the clear.
-EMAIL_USE_TLS = not EMAIL_USE_SSL and (EMAIL_PORT == 587 or bool(EMAIL_HOST_PASSWORD))
-EMAIL_TIMEOUT = 20
-DEFAULT_FROM_EMAIL = os.environ.get("EMAIL_FROM") or "eudio@localhost"

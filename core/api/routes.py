@@ -1,0 +1,6 @@
+from core.api import imports, jobs
+
+ROUTES = {
+    "imports": imports.ImportViewSet,
+    "jobs": jobs.JobViewSet,
+}

@@ -1,0 +1,1 @@
+from eudio.admin import people  # noqa: F401

@@ -1,0 +1,11 @@
+from experiments.api import assays, bench, results
+
+ROUTES = {
+    "materials": assays.MaterialViewSet,
+    "protocols": assays.ProtocolViewSet,
+    "assays": assays.AssayViewSet,
+    "experiments": bench.ExperimentViewSet,
+    "runs": bench.RunViewSet,
+    "attachments": bench.AttachmentViewSet,
+    "results": results.ResultViewSet,
+}
