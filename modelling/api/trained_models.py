@@ -1,6 +1,8 @@
 from dataclasses import asdict
 from typing import Any
 
+from django.http import HttpResponseBase
+from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, viewsets
 from rest_framework.decorators import action
@@ -9,12 +11,14 @@ from rest_framework.response import Response
 
 from core.api.base import validated
 from core.api.forms import serializer_for
+from core.api.imports import CSV
 from core.api.jobs import JobSerializer, accepted
+from core.downloads import csv_download
 from experiments.models import Assay
 from modelling.api.versions import row_of
 from modelling.forms import ComparisonForm, ConcentrationForm, TrainingForm
 from modelling.models import Dataset, FeatureSet, TrainedModel
-from modelling.services import comparing, promotion, queries, training
+from modelling.services import comparing, promotion, queries, tables, training
 
 VIEW, TRAIN = "modelling.view_trainedmodel", "modelling.add_trainedmodel"
 
@@ -70,10 +74,18 @@ class GapSerializer(serializers.Serializer):
     gap_bounds = serializers.ListField(child=serializers.FloatField(), allow_null=True, help_text="Its 95 % interval.")
 
 
+class TrainedModelFilters(filters.FilterSet):
+    current = filters.BooleanFilter()
+
+    class Meta:
+        model = TrainedModel
+        fields = ["assay", "assay__name", "dataset", "feature_set", "version", "recipe"]
+
+
 class TrainedModelViewSet(viewsets.ReadOnlyModelViewSet):
     queryset = promotion.marked_models()
     serializer_class = TrainedModelSerializer
-    filterset_fields = ["assay", "version", "recipe"]
+    filterset_class = TrainedModelFilters
     permission = None
 
     @extend_schema(request=TrainingSerializer, responses={202: JobSerializer})
@@ -87,6 +99,27 @@ class TrainedModelViewSet(viewsets.ReadOnlyModelViewSet):
         given = validated(StructuresSerializer, request)
         found = queries.predict_texts(self.get_object(), given["smiles"], given.get("concentration_M"))
         return Response([asdict(one) for one in found])
+
+    @extend_schema(responses=CSV)
+    @action(detail=True)
+    def features(self, request: Request, pk: Any) -> HttpResponseBase:
+        """The model's descriptors for each row of its dataset."""
+        model = self.get_object()
+        return csv_download(f"{model} features", *tables.model_features(model))
+
+    @extend_schema(responses=CSV)
+    @action(detail=True)
+    def folds(self, request: Request, pk: Any) -> HttpResponseBase:
+        """Each row's fold in validation. A row without one only ever trains."""
+        model = self.get_object()
+        return csv_download(f"{model} folds", *tables.folds(model))
+
+    @extend_schema(responses=CSV)
+    @action(detail=True)
+    def predictions(self, request: Request, pk: Any) -> HttpResponseBase:
+        """For each held-out row: `out_of_fold` with its 80 % interval, and `fitted`, from the model that saw it."""
+        model = self.get_object()
+        return csv_download(f"{model} predictions", *tables.predictions(model))
 
     @extend_schema(request=ComparisonSerializer, responses=GapSerializer)
     @action(detail=True, methods=["post"], permission=VIEW)

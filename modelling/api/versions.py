@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.http import HttpResponseBase
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers, status, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
@@ -14,10 +14,9 @@ from core.api.forms import serializer_for
 from core.api.imports import CSV
 from core.api.jobs import JobSerializer, accepted
 from core.downloads import csv_download
-from core.progress import SILENT
 from modelling.forms import SelectionForm
 from modelling.models import Dataset, FeatureSet
-from modelling.services import datasets, selection
+from modelling.services import datasets, selection, tables
 
 
 def row_of(model: Any, **options: Any) -> serializers.Field:
@@ -38,7 +37,7 @@ class DatasetSerializer(serializers.ModelSerializer):
 class DatasetViewSet(viewsets.ReadOnlyModelViewSet):
     queryset = Dataset.objects.all()
     serializer_class = DatasetSerializer
-    filterset_fields = ["assay", "version"]
+    filterset_fields = ["assay", "assay__name", "version", "hash"]
 
     def create(self, request: Request) -> Response:
         """Freezes the assay's results. Unchanged results give the dataset that already holds them."""
@@ -51,6 +50,13 @@ class DatasetViewSet(viewsets.ReadOnlyModelViewSet):
         dataset = self.get_object()
         return csv_download(str(dataset), datasets.HEADER, datasets.table(dataset))
 
+    @extend_schema(responses=CSV, parameters=[OpenApiParameter("pool", str, description="As in a vote; default: 2d.")])
+    @action(detail=True)
+    def features(self, request: Request, pk: Any) -> HttpResponseBase:
+        """Every descriptor of a pool, for each row that is scored."""
+        dataset = self.get_object()
+        return csv_download(f"{dataset} features", *tables.pool_features(dataset, request.GET.get("pool") or "2d"))
+
 
 class FeatureSetSerializer(serializers.ModelSerializer):
     class Meta:
@@ -61,7 +67,7 @@ class FeatureSetSerializer(serializers.ModelSerializer):
 class FeatureSetViewSet(viewsets.ReadOnlyModelViewSet):
     queryset = FeatureSet.objects.all()
     serializer_class = FeatureSetSerializer
-    filterset_fields = ["assay", "dataset", "version"]
+    filterset_fields = ["assay", "assay__name", "dataset", "version"]
 
     @extend_schema(request=SelectionSerializer, responses={202: JobSerializer})
     def create(self, request: Request) -> Response:
@@ -72,9 +78,4 @@ class FeatureSetViewSet(viewsets.ReadOnlyModelViewSet):
     def csv(self, request: Request, pk: Any) -> HttpResponseBase:
         """The feature matrix, with each row's value and fold."""
         feature_set = self.get_object()
-        data, folds = selection.fold_table(feature_set, SILENT)
-        lines = [
-            (row.name, row.structure, row.value, int(fold), *values.tolist())
-            for row, fold, values in zip(data.rows, folds, data.x, strict=True)
-        ]
-        return csv_download(str(feature_set), ["name", "smiles", "ie", "fold", *feature_set.descriptors], lines)
+        return csv_download(str(feature_set), *tables.selected_features(feature_set))

@@ -37,6 +37,8 @@ class Report(Estimate):
     spread: float
     width: float
     held_out: list[Point]
+    # Pairs of a row and its fold, which is −1 if it only ever trains.
+    fold_of_row: list[list[int]]
     # The mean number of training compounds, and the RMSE that they give.
     curve: list[list[float]]
 
@@ -64,6 +66,7 @@ def report(
     ours, spread = scores.estimate(measured, found.predicted), intervals.spread(measured, found.predicted)
     low, high = intervals.around(found.predicted, spread)
     points = zip(found.rows, found.predicted.tolist(), found.boxes.round(1).tolist(), strict=True)
+    fold_of = {at: fold for fold, (_, test) in enumerate(folds) for at in test.tolist()}
     return Report(
         **asdict(ours),
         split=split,
@@ -72,6 +75,7 @@ def report(
         spread=spread,
         width=float(np.mean(high - low)),
         held_out=[Point(ids[at], value, box) for at, value, box in points],
+        fold_of_row=[[ids[at], fold_of.get(at, -1)] for at in range(table.scored)],
         curve=[[_training_size(folds), ours.rmse]],
     )
 
