@@ -14,7 +14,11 @@ CONTENT_TYPES = {
 
 
 def attachment(name: str, content: Iterable[bytes], content_type: str) -> StreamingHttpResponse:
-    headers = {"Content-Disposition": content_disposition_header(True, " ".join(name.split()))}
+    headers = {
+        "Content-Disposition": content_disposition_header(True, " ".join(name.split())),
+        # Should a browser show it all the same, it runs no script and has no session.
+        "Content-Security-Policy": "sandbox; default-src 'none'",
+    }
     return StreamingHttpResponse(content, content_type=content_type, headers=headers)
 
 

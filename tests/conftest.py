@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from django.conf import settings
+from django.contrib.auth.models import Group, User
 from django.core.management import call_command
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
@@ -68,6 +69,22 @@ def api(admin_user):
     client.credentials(HTTP_AUTHORIZATION=f"Token {tokens.issue(user=admin_user)}")
     client.default_format = "json"
     return client
+
+
+@pytest.fixture
+def person(db):
+    """Makes a user with these roles, and gives a client that is logged in and carries a token."""
+
+    def with_roles(*roles, name=None):
+        user = User.objects.create_user(name or "-".join(roles).lower() or "guest", password="a long password")
+        user.groups.set([Group.objects.get(name=role) for role in roles])
+        client = APIClient()
+        client.force_login(user)
+        client.credentials(HTTP_AUTHORIZATION=f"Token {tokens.issue(user=user)}")
+        client.user = user
+        return client
+
+    return with_roles
 
 
 @pytest.fixture

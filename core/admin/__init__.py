@@ -1,1 +1,1 @@
-from core.admin import imports, jobs  # noqa: F401 (register their pages)
+from core.admin import imports, jobs, tokens  # noqa: F401 (register their pages)

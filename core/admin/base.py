@@ -75,8 +75,8 @@ class UncountedList(ChangeList):
 
 
 class Admin(ModelAdmin):
-    change_form_template = "core/change_form.html"
-    change_list_template = "core/change_list.html"
+    change_form_template: Any = "core/change_form.html"
+    change_list_template: Any = "core/change_list.html"
     list_per_page = 50
     list_disable_select_all = True
     actions: Any = None
@@ -132,10 +132,10 @@ class Admin(ModelAdmin):
 
     def found(self, request: HttpRequest, object_id: str) -> Any:
         row = self.get_object(request, object_id)
-        if row is None:
-            raise Http404
         if not self.has_view_or_change_permission(request, row):
             raise PermissionDenied
+        if row is None:
+            raise Http404
         return row
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:

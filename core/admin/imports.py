@@ -13,7 +13,7 @@ from django.shortcuts import redirect
 from django.urls import URLPattern, path, reverse
 from django.utils.safestring import SafeString
 
-from core import files, imports
+from core import files, imports, rights
 from core.admin import panels
 from core.admin.base import ReadOnlyAdmin, operation, styled
 from core.admin.jobs import status
@@ -46,6 +46,9 @@ class ImportAdmin(ReadOnlyAdmin):
     list_display = ["__str__", "kind", "outcome", "created_at"]
     list_select_related = ["file", "job"]
 
+    def get_queryset(self, request: HttpRequest) -> Any:
+        return rights.visible_imports(request.user)
+
     def outcome(self, upload: Import) -> str:
         return upload.job.message if upload.job else "Not started."
 
@@ -68,7 +71,8 @@ class ImportAdmin(ReadOnlyAdmin):
             "Rejected rows": download("rejects"),
             **{name.replace("_", " ").capitalize(): value for name, value in upload.options.items() if value},
         }
-        if not upload.loaded and (upload.job is None or upload.job.finished):
+        may_load = request.user.has_perm(imports.IMPORTERS[upload.kind].permission)
+        if may_load and not upload.loaded and (upload.job is None or upload.job.finished):
             address = reverse("admin:core_import_preview", args=[upload.pk])
             details["Next"] = panels.anchor(address, "Back to the preview, to match columns or load the good rows")
         shown = [

@@ -7,7 +7,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from unfold.decorators import display
 
-from core import jobs
+from core import jobs, rights
 from core.admin import panels
 from core.admin.base import ReadOnlyAdmin, operation
 from core.admin.panels import Panel
@@ -45,7 +45,7 @@ class JobAdmin(ReadOnlyAdmin):
 
     def get_queryset(self, request: HttpRequest) -> Any:
         listed = request.resolver_match and request.resolver_match.url_name == "core_job_changelist"
-        return super().get_queryset(request).filter(**({"parent": None} if listed else {}))
+        return rights.visible_jobs(request.user).filter(**({"parent": None} if listed else {}))
 
     @display(description="State", label=STATE_COLOURS, ordering="state")
     def shown_state(self, job: Job) -> str:
@@ -80,15 +80,19 @@ class JobAdmin(ReadOnlyAdmin):
             return HttpResponse(headers={"HX-Redirect": panels.page_of(job.result)})
         return HttpResponse(headers={"HX-Refresh": "true"})
 
+    def has_control_permission(self, request: HttpRequest, object_id: str) -> bool:
+        job = self.get_object(request, object_id)
+        return job is not None and rights.may_control(request.user, job)
+
     def offers(self, name: str, job: Job) -> bool:
         return job.state != Job.State.DONE and job.finished == (name == "retry")
 
-    @operation("Cancel", permission="core.change_job", icon="cancel")
+    @operation("Cancel", permission="control", icon="cancel")
     def cancel(self, request: HttpRequest, job: Job) -> Job:
         jobs.cancel(job=job)
         return job
 
-    @operation("Run again", permission="core.change_job", icon="replay")
+    @operation("Run again", permission="control", icon="replay")
     def retry(self, request: HttpRequest, job: Job) -> Job:
         jobs.retry(job=job)
         return job

@@ -11,7 +11,7 @@ from core import tokens
 
 class TokenAuthentication(authentication.TokenAuthentication):
     def authenticate_credentials(self, key: str) -> tuple[Any, Any]:
-        token = tokens.find(key)
+        token = tokens.use(key)
         if token is None:
             raise exceptions.AuthenticationFailed("The token is not valid.")
         return token.user, token

@@ -9,7 +9,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core import files, imports
+from core import files, imports, rights
 from core.api.base import validated
 from core.api.forms import serializer_for
 from core.api.jobs import JobSerializer, accepted
@@ -51,8 +51,11 @@ class ImportSerializer(serializers.ModelSerializer):
 
 
 class ImportViewSet(viewsets.ReadOnlyModelViewSet):
-    queryset = Import.objects.select_related("file")
+    queryset = Import.objects.all()
     serializer_class = ImportSerializer
+
+    def get_queryset(self) -> Any:
+        return rights.visible_imports(self.request.user).select_related("file")
 
     @extend_schema(responses=CSV)
     @action(detail=True)

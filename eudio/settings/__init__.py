@@ -1,4 +1,5 @@
 import gc
+from datetime import timedelta
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import django_stubs_ext
 from eudio import navigation
 from eudio.settings.services import *  # noqa: F403
 from eudio.settings.services import HOME
+from eudio.settings.tls import *  # noqa: F403
 
 django_stubs_ext.monkeypatch()
 # At Python's default of 700, an import's batches outlive the young collections, and so set off full ones that walk
@@ -17,7 +19,6 @@ gc.set_threshold(100_000)
 ROOT = Path(__file__).resolve().parents[2]
 SECRET_KEY = HOME.secret_key()
 DEBUG = False
-ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
 
 INSTALLED_APPS = [
     "eudio",
@@ -25,15 +26,16 @@ INSTALLED_APPS = [
     "experiments",
     "registry",
     "core",
-    "unfold",
+    "unfold.apps.BasicAppConfig",
     "unfold.contrib.filters",
-    "django.contrib.admin",
+    "eudio.apps.AdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.messages",
     "django.contrib.postgres",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "axes",
     "django_celery_beat",
     "django_filters",
     "drf_spectacular",
@@ -54,6 +56,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "pghistory.middleware.HistoryMiddleware",
     "core.audit.middleware",
+    "axes.middleware.AxesMiddleware",
 ]
 
 ROOT_URLCONF = "eudio.urls"
@@ -79,6 +82,19 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
+
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+# By name and address together, so that nobody can lock a colleague out from elsewhere.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_HANDLER = "eudio.logins.Throttle"
+AXES_CLIENT_IP_CALLABLE = "eudio.logins.client_address"
+AXES_LOCKOUT_CALLABLE = "eudio.logins.locked_out"
+AXES_DISABLE_ACCESS_LOG = True
+AXES_ENABLE_ADMIN = AXES_VERBOSE = False
 
 USE_I18N = False
 FORMAT_MODULE_PATH = "eudio.formats"
