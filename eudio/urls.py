@@ -3,18 +3,16 @@ from django.contrib.auth.decorators import login_required
 from django.urls import include, path
 from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
-from rest_framework.permissions import IsAuthenticated
-from rest_framework.routers import DefaultRouter
 
 from core import health
+from core.api import errors
 from core.api import routes as core
+from core.api.router import Router
 from experiments.api import routes as experiments
 from modelling.api import routes as modelling
 from registry.api import routes as registry
 
-router = DefaultRouter()
-router.include_format_suffixes = False
-router.APIRootView.permission_classes = [IsAuthenticated]
+router = Router()
 for prefix, viewset in (registry.ROUTES | experiments.ROUTES | modelling.ROUTES | core.ROUTES).items():
     router.register(prefix, viewset)
 
@@ -26,3 +24,4 @@ urlpatterns = [
     path("api/docs/", login_required(SpectacularSwaggerView.as_view(url_name="schema")), name="api-docs"),
     path("health/", health.view),
 ]
+handler404 = errors.not_found

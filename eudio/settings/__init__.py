@@ -107,6 +107,8 @@ WHITENOISE_USE_FINDERS = True
 
 # An experiment's page posts some twenty fields for each flask.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
+# Apart from uploaded files: a thousand molfiles, or a million readings.
+DATA_UPLOAD_MAX_MEMORY_SIZE = 25 * 10**6
 
 LOGGING = {
     "version": 1,
@@ -121,11 +123,17 @@ REST_FRAMEWORK = {
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["core.api.access.ModelPermissions"],
+    "DEFAULT_PARSER_CLASSES": [
+        "core.api.parsing.JSONParser",
+        "rest_framework.parsers.FormParser",
+        "rest_framework.parsers.MultiPartParser",
+    ],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "core.api.parsing.Negotiation",
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
-    "DEFAULT_PAGINATION_CLASS": "core.api.base.Pagination",
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "EXCEPTION_HANDLER": "core.api.base.handle_exception",
+    "DEFAULT_FILTER_BACKENDS": ["core.api.filters.Filters"],
+    "DEFAULT_PAGINATION_CLASS": "core.api.paging.Pagination",
+    "DEFAULT_SCHEMA_CLASS": "core.api.schema.Schema",
+    "EXCEPTION_HANDLER": "core.api.errors.handle_exception",
 }
 
 SPECTACULAR_SETTINGS = {

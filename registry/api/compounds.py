@@ -9,6 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.api.base import validated
+from core.api.filters import refuse_unknown
 from core.api.forms import parameters_for
 from core.api.imports import import_action
 from core.downloads import CONTENT_TYPES, typed_download
@@ -61,7 +62,7 @@ class MergeSerializer(serializers.Serializer):
 
 
 class CompoundViewSet(mixins.RetrieveModelMixin, viewsets.GenericViewSet):
-    queryset = Compound.objects.all()
+    queryset = Compound.objects.prefetch_related("synonyms")
     serializer_class = CompoundSerializer
     filter_backends = []
     lookup_value_regex = "[^/.]+"
@@ -77,10 +78,14 @@ class CompoundViewSet(mixins.RetrieveModelMixin, viewsets.GenericViewSet):
             raise Http404
         return compound.merged_into or compound
 
+    def _search(self) -> search.Search:
+        refuse_unknown(self.request, search.SearchForm.base_fields)
+        return search.Search(self.request.query_params)
+
     @extend_schema(parameters=parameters_for(search.SearchForm))
     def list(self, request: Request) -> Response:
         paginator: Any = self.paginator
-        hits = paginator.paginate(search.Search(request.query_params).page, request)
+        hits = paginator.paginate_hits(self._search().following, lambda hit: (hit.compound.id, hit.rank), request)
         for hit in hits:
             hit.compound.similarity = hit.similarity
         compounds = [hit.compound for hit in hits]
@@ -124,5 +129,5 @@ class CompoundViewSet(mixins.RetrieveModelMixin, viewsets.GenericViewSet):
     @action(detail=False, url_path="export/(?P<file_type>csv|xlsx|sdf)")
     def export(self, request: Request, file_type: str) -> HttpResponseBase:
         """Every hit of the search, a line for each batch."""
-        content = exporting.export(search.Search(request.query_params).everything(), file_type)
+        content = exporting.export(self._search().everything(), file_type)
         return typed_download("compounds", file_type, content)

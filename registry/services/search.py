@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from math import inf
 from typing import Any
 
 from django import forms
@@ -84,6 +85,8 @@ for _name, _field, _condition in (
 class Hit:
     compound: Compound
     similarity: float | None = None
+    # Higher comes first.
+    rank: float = 0
 
 
 class Search:
@@ -100,9 +103,30 @@ class Search:
         with _time_limit():
             if not self.mode:
                 return [Hit(compound) for compound in self.compounds.order_by(*ordering)[offset : offset + limit]]
-            scores = list(self._first(offset + limit).items())[offset:]
-            compounds = Compound.objects.in_bulk([compound_id for compound_id, _ in scores])
-            return [Hit(compounds[compound_id], score) for compound_id, score in scores]
+            return self._hits(list(self._first(offset + limit).items())[offset:])
+
+    def following(self, after: tuple[int, float] | None, offset: int, limit: int) -> list[Hit]:
+        """The hits behind the one with this id and rank. They come by rank and id, an order that no write upsets."""
+        last_id, last_rank = after or (0, inf)
+        count = offset + limit
+        with _time_limit():
+            if not self.mode:
+                return [
+                    Hit(compound) for compound in self.compounds.filter(id__gt=last_id).order_by("id")[offset:count]
+                ]
+            if self.mode == "similar":
+                ranked = self._nearest(count, Q(score__lt=last_rank) | Q(score=last_rank, pk__gt=last_id))
+            elif self.mode in ("substructure", "smarts"):
+                ranked = [
+                    (found, 0) for found in self._containing_after(patterns(self.query, self.mode), last_id, count)
+                ]
+            else:
+                ranked = [hit for hit in self._first(ALL).items() if (-hit[1], hit[0]) > (-last_rank, last_id)]
+            return self._hits(ranked[offset:count])
+
+    def _hits(self, ranked: list[tuple[int, float]]) -> list[Hit]:
+        compounds = Compound.objects.in_bulk([compound_id for compound_id, _ in ranked])
+        return [Hit(compounds[found], rank if self.mode == "similar" else None, rank) for found, rank in ranked]
 
     def everything(self) -> QuerySet[Compound]:
         if not self.mode:
@@ -111,14 +135,14 @@ class Search:
             ids = list(self._first(MOST_NEIGHBOURS if self.mode == "similar" else ALL))
         return Compound.objects.filter(id__in=RawSQL("SELECT unnest(%s::bigint[])", [ids]))
 
-    def _first(self, count: int) -> dict[int, float | None]:
+    def _first(self, count: int) -> dict[int, float]:
         if self.mode == "similar":
             return dict(self._nearest(min(count, MOST_NEIGHBOURS)))
         if self.mode in ("substructure", "smarts"):
-            return dict.fromkeys(self._containing(patterns(self.query, self.mode), count))
-        ranked = lookup.by_structure(self.query) if self.mode == "exact" else _named(self.query)
+            return dict.fromkeys(self._containing(patterns(self.query, self.mode), count), 0)
+        ranked = dict.fromkeys(lookup.by_structure(self.query), 0.0) if self.mode == "exact" else _named(self.query)
         allowed = set(self.compounds.filter(id__in=ranked).values_list("id", flat=True))
-        return dict.fromkeys([compound_id for compound_id in ranked if compound_id in allowed][:count])
+        return {found: ranked[found] for found in sorted(allowed, key=lambda one: (-ranked[one], one))[:count]}
 
     def _structures(self) -> QuerySet[Structure]:
         everything = Structure.objects.all()
@@ -141,14 +165,26 @@ class Search:
                     break
         return (sorted(found) if len(found) <= SORTED_HITS else list(found))[:count]
 
-    def _nearest(self, count: int) -> list[tuple[int, float]]:
+    def _containing_after(self, smarts: list[str], last_id: int, count: int) -> list[int]:
+        """In the order of ids. The stretches grow, so that a common pattern is not matched against everything."""
+        matching = self._structures().filter(Q.create([("mol__matches", one) for one in smarts], Q.OR)).order_by("pk")
+        end = Structure.objects.aggregate(end=Max("pk", default=0))["end"]
+        found: list[int] = []
+        stretch = 10 * count
+        while len(found) < count and last_id < end:
+            inside = matching.filter(pk__gt=last_id, pk__lte=last_id + stretch)
+            found += inside.values_list("pk", flat=True)[: count - len(found)]
+            last_id, stretch = last_id + stretch, 8 * stretch
+        return found
+
+    def _nearest(self, count: int, *conditions: Q) -> list[tuple[int, float]]:
         """Exact, in one pass of the index: a sample's worst good score is a threshold that no true hit misses.
 
         The index's own nearest-neighbour order misses about half of the true top ten.
         """
         bits = substances.analyse(self.query).parent.fingerprint
         scored = self._structures().annotate(score=cartridge.Tanimoto("fingerprint", bits)).order_by("-score", "pk")
-        best = scored.values_list("pk", "score")
+        best = scored.filter(*conditions).values_list("pk", "score")
         ids = Structure.objects.aggregate(first=Min("pk", default=0), last=Max("pk", default=0))
         if ids["last"] - ids["first"] > 2 * SIMILARITY_SAMPLE:
             sample = list(best.filter(pk__lt=ids["first"] + SIMILARITY_SAMPLE)[:count])
@@ -163,26 +199,27 @@ def patterns(query: str, mode: str) -> list[str]:
     return {"substructure": queries.from_structure, "smarts": queries.from_smarts}.get(mode, lambda _: [])(query)
 
 
-def _named(query: str) -> list[int]:
-    """Exact matches first, then names that contain the text; failing both, names that are spelt nearly like it."""
+def _named(query: str) -> dict[int, float]:
+    """Ranks exact matches first, then names that contain the text; failing both, names spelt nearly like it."""
     text = query.strip()
     if (ids := lookup.by_identifier(text)) is not None:
-        return ids
-    ids = lookup.by_name(text)
-    ids += Batch.objects.filter(supplier_code=text).values_list("compound_id", flat=True)[:MOST_NAME_HITS]
+        return dict.fromkeys(ids, 0)
+    listed = Batch.objects.filter(supplier_code=text).values_list("compound_id", flat=True)[:MOST_NAME_HITS]
+    # A likeness is 2 at most.
+    ranks: dict[int, float] = dict.fromkeys(listed, 4) | dict.fromkeys(lookup.by_name(text), 5)
     with suppress(Refusal):
         if drawn := lookup.by_structure(query):
-            return list(dict.fromkeys(ids + drawn))
-    names = Synonym.objects.alias(lower=Lower("name"))
+            return dict.fromkeys(drawn, 3) | ranks
     likeness = TrigramWordSimilarity(text, "name") + TrigramSimilarity("name", text)
+    names = Synonym.objects.alias(lower=Lower("name")).annotate(likeness=likeness).order_by("-likeness", "id")
     # Low enough for two swapped letters in a word of seven.
     cartridge.set_for_transaction({"pg_trgm.word_similarity_threshold": 0.35})
     for condition in (Q(lower__contains=text.lower()), Q(lower__trigram_word_similar=text.lower())):
-        ranked = names.filter(condition).order_by(likeness.desc(), "id")
-        ids += ranked.values_list("compound_id", flat=True)[:MOST_NAME_HITS]
-        if ids:
+        for compound_id, rank in names.filter(condition).values_list("compound_id", "likeness")[:MOST_NAME_HITS]:
+            ranks.setdefault(compound_id, rank)
+        if ranks:
             break
-    return list(dict.fromkeys(ids))
+    return ranks
 
 
 @contextmanager

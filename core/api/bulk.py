@@ -1,0 +1,79 @@
+"""Many rows in one request. Each takes the way of a single one, and all share a transaction."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.db import transaction
+from rest_framework import exceptions, status
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core.api.errors import handle_exception
+from core.errors import Refusal
+
+MOST_ROWS = 1000
+
+
+class RowRequest:
+    """The request, as if it carried only one of its rows."""
+
+    def __init__(self, request: Request, data: Any) -> None:
+        self._whole, self.data = request, data
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._whole, name)
+
+
+def create_many(view: Any, request: Request) -> Response:
+    if not isinstance(request.data, list):
+        return view.create(request)
+    return _write(view, request.data, lambda row: view.create(RowRequest(request, row)), status.HTTP_201_CREATED)
+
+
+def update_many(view: Any, request: Request) -> Response:
+    def update(row: Any) -> Response:
+        if not isinstance(row, dict) or not isinstance(row.get("id"), int | str):
+            raise Refusal("The row needs the `id` of what it changes.")
+        view.kwargs = {"pk": str(row["id"])}
+        return view.partial_update(RowRequest(request, row), **view.kwargs)
+
+    return _write(view, request.data, update, status.HTTP_200_OK)
+
+
+def destroy_many(view: Any, request: Request) -> Response:
+    def destroy(row_id: str) -> Response:
+        view.kwargs = {"pk": row_id}
+        return view.destroy(request, **view.kwargs)
+
+    if list(request.query_params) != ["ids"]:
+        raise Refusal("Name the rows to delete as `?ids=1,2,3`, and give no filter.")
+    ids = ",".join(request.query_params.getlist("ids")).split(",")
+    return _write(view, ids, destroy, status.HTTP_204_NO_CONTENT)
+
+
+def _write(view: Any, rows: Any, write: Callable[[Any], Response], success: int) -> Response:
+    if not isinstance(rows, list):
+        raise Refusal("Send a list of rows.")
+    if len(rows) > MOST_ROWS:
+        raise Refusal(f"A request may hold {MOST_ROWS:,} rows, not {len(rows):,}: split it, or import a file.")
+    answers, faults = [], []
+    with transaction.atomic():
+        for number, row in enumerate(rows, 1):
+            try:
+                with transaction.atomic():
+                    answers.append(write(row).data)
+            except Exception as error:
+                refused = handle_exception(error, {})
+                if refused is None or isinstance(error, exceptions.PermissionDenied):
+                    raise
+                faults.append({"row": number, "errors": refused.data})
+        if faults:
+            transaction.set_rollback(True)
+            detail = f"Nothing was stored, because of {len(faults):,} of the {len(rows):,} rows."
+            return Response({"detail": detail, "rows": faults}, status.HTTP_400_BAD_REQUEST)
+        if success == status.HTTP_204_NO_CONTENT:
+            return Response(status=success)
+        # A later row may change an earlier one, as a reference does the efficiency of each flask.
+        stored = view.get_queryset().filter(pk__in=[answer["id"] for answer in answers])
+        final = {row["id"]: row for row in view.get_serializer(stored, many=True).data}
+    return Response([answer | final[answer["id"]] for answer in answers], success)
