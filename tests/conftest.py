@@ -1,10 +1,12 @@
 import csv
 import io
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from django.conf import settings
 from django.contrib.auth.models import Group, User
+from django.core.files.base import ContentFile
 from django.core.management import call_command
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
@@ -12,9 +14,11 @@ from rest_framework.test import APIClient
 
 from core import tokens
 from eudio import postgres
-from experiments.services import study
+from experiments.models import Experiment
+from experiments.services import bench, study
 from registry.models import Compound
 from registry.services import registration
+from tests import cases
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -98,3 +102,23 @@ def register(db):
         return Compound.objects.get(id=registration.register(structure=structure, name=name, **details).compound_id)
 
     return one
+
+
+@pytest.fixture
+def lab_data(manage, ze41, file):
+    """A row of every kind, with markup wherever a user can write."""
+    markup = "<script>alert(1)</script>"
+    manage("import_compounds", file(f"smiles,name,{markup}\nCCCO,{markup},{markup}\nC(,,"), "--catalogue", markup)
+    manage("import_runs", cases.FOLDER / "runs.csv", "--assay", markup)
+    manage("import_results", file(f"smiles,name,ie,source\nCCCCO,{markup}!,1,{markup}"), "--assay", "ZE41")
+    manage("import_descriptors", file(f"name,{markup}\nGlycine,1"), "--table", "T")
+    water = "3\n\nO 0 0 0.12\nH 0 0.76 -0.47\nH 0 -0.76 -0.47\n"
+    manage("import_compounds", file("smiles,name\nO,Water"))
+    manage("import_geometry", file(water, "water.xyz"), "--compound", "Water")
+    manage("select_features", "--assay", "ZE41", "--pool", "2d", "--seeds", "1", "--folds", "2")
+    manage("train", "--assay", "ZE41", "--recipe", "best")
+    manage("select_candidates", "--assay", "ZE41", "--catalogue", markup, "--save")
+    Experiment.objects.update(name=markup, notes=markup)
+    bench.attach(experiment=Experiment.objects.get(), file=ContentFile(markup.encode(), name="<img src=x>.html"))
+    tokens.issue(user=User.objects.create_user("first", first_name=markup), name=markup)
+    return SimpleNamespace(markup=markup)

@@ -140,7 +140,9 @@ class Admin(ModelAdmin):
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
         if row := kwargs.get("obj"):
-            context |= {"panels": self.panels(request, row), "audited": hasattr(self.model, "pgh_event_model")}
+            # A form with errors has left its values in the row.
+            shown = [] if context["errors"] else self.panels(request, row)
+            context |= {"panels": shown, "audited": hasattr(self.model, "pgh_event_model")}
         return super().render_change_form(request, context, *args, **kwargs)
 
     def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:

@@ -33,6 +33,7 @@ class CompoundAdmin(Admin):
     list_before_template = "registry/search.html"
     sortable_by = ["code", "weight"]
     ordering = ["id"]
+    readonly_fields = ["other_names"]
     export_types = exporting.FILE_TYPES
     actions_list = ["import_compounds"]
     actions_detail = ["correct_structure", "merge"]
@@ -51,6 +52,13 @@ class CompoundAdmin(Admin):
 
     def similarity(self, compound: Any) -> str:
         return panels.number(compound.score, 2)
+
+    @display(description="Synonyms")
+    def other_names(self, compound: Compound) -> str:
+        return "\n".join(compound.synonyms.exclude(name=compound.name).values_list("name", flat=True)) or panels.NOTHING
+
+    def get_fields(self, request: HttpRequest, compound: Any = None) -> list[str]:
+        return ["name", "synonyms" if self.has_change_permission(request, compound) else "other_names"]
 
     def get_list_display(self, request: HttpRequest) -> list[str]:
         return [*self.list_display, "similarity"] if request.GET.get("mode") == "similar" else self.list_display

@@ -1,73 +1,123 @@
-"""Every page and endpoint, with data: they answer the administrator, and nobody without the permission."""
+"""Every page and endpoint, with data: each answers the roles that may use it, and nobody else."""
 
 import io
+from fnmatch import fnmatch
 
-import pytest
 from django.contrib import admin
+from django.contrib.auth.models import Permission
 from django.core.management import call_command
-from django.db import connection
+from django.db import connection, transaction
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
-from django.urls import reverse
 
+from benchmarks.routes import routes
 from core.admin import panels
 from eudio.urls import router
 from tests import cases
 
-MARKUP = "<script>alert(1)</script>"
+PUBLIC = {"/", "/health/", "/admin/login/", "/admin/logout/"}
+ONLY_LOOKING = {
+    *("history", "status", "download", "attachments", "picture.svg", "bench-sheet", "predict", "compare"),
+}
+# The first match says who may: Viewer, Technician, Modeller, Administrator. Jobs and tokens go by row, in test_people.
+WRITERS = {
+    "core.token *": "VTMA",
+    "core.import preview": "TMA",
+    "* freeze": "MA",
+    "* train": "MA",
+    "* select-candidates": "MA",
+    "* supply-geometry": "MA",
+    "modelling.blindtest drop": "TMA",
+    "modelling.blindtest change": "TMA",
+    "modelling.*": "MA",
+    "registry.catalogue *": "TMA",
+    "registry.* add": "TMA",
+    "registry.* import*": "TMA",
+    "experiments.result *": "TMA",
+    "experiments.assay add": "TMA",
+    "experiments.material add": "TMA",
+    "experiments.protocol add": "TMA",
+    "registry.*": "TA",
+    "experiments.*": "TA",
+    "*": "A",
+}
 
 
-@pytest.fixture
-def lab_data(manage, ze41, file):
-    manage("import_compounds", file(f"smiles,name,{MARKUP}\nCCCO,{MARKUP},{MARKUP}\nC(,,"), "--catalogue", MARKUP)
-    manage("import_runs", cases.FOLDER / "runs.csv", "--assay", "ZE41")
-    manage("import_results", file(f"smiles,ie,source\nCCCCO,1,{MARKUP}"), "--assay", "ZE41")
-    manage("import_descriptors", file(f"name,{MARKUP}\nGlycine,1"), "--table", "T")
-    manage("select_features", "--assay", "ZE41", "--pool", "2d", "--seeds", "1", "--folds", "2")
-    manage("train", "--assay", "ZE41", "--recipe", "best")
-    manage("select_candidates", "--assay", "ZE41", "--catalogue", MARKUP, "--save")
+def deed(route, method):
+    """The same word for the same thing in the admin and over REST, or None if nothing is written."""
+    word = route.last_word
+    if route.model is None or word in ONLY_LOOKING:
+        return None
+    if route.pattern.startswith("/api/"):
+        if method == "get" or word == "landscape":
+            return None
+        plain = route.pattern.removesuffix("<pk>/").count("/") == 4
+        return {"post": "add", "delete": "delete"}.get(method, "change") if plain else word
+    return None if word == route.model._meta.model_name or (word, method) == ("change", "get") else word
 
 
-def admin_addresses():
-    for model, page in admin.site._registry.items():
-        yield panels.list_of(model)
-        for button in page._get_base_actions_list():
-            yield reverse(f"admin:{button.action_name}")
-        for row in {model.objects.first(), model.objects.last()} - {None}:
-            yield panels.page_of(row)
-            yield panels.page_of(row).replace("/change/", "/history/")
-            for button in page._get_base_actions_detail():
-                yield reverse(f"admin:{button.action_name}", args=[row.pk])
+def entitled(route, method):
+    label = route.model._meta.label_lower if route.model else ""
+    if word := deed(route, method):
+        return next(roles for pattern, roles in WRITERS.items() if fnmatch(f"{label} {word}", pattern))
+    return "A" if label.startswith(("auth.", "eudio.")) else "VTMA"
 
 
-def api_addresses():
-    for prefix, viewset, _ in router.registry:
-        yield f"/api/v1/{prefix}/"
-        row = viewset.queryset.first()
-        if row:
-            yield f"/api/v1/{prefix}/{row.pk}/"
-        for extra in viewset.get_extra_actions():
-            if "get" in extra.mapping and "(" not in extra.url_path and extra.url_path != "rejects" and row:
-                yield f"/api/v1/{prefix}/{f'{row.pk}/' * extra.detail}{extra.url_path}/"
+def addresses(route, every_shape=False):
+    if (rows := route.rows()) is None:
+        return [route.address(None)]
+    assert rows.exists(), f"`lab_data` has no row for {route.pattern}"
+    return [route.address(row.pk) for row in {rows.first(), *[rows.last()] * every_shape}]
 
 
-def test_every_route_answers_those_who_may_and_keeps_text_as_text(lab_data, admin_client, django_user_model):
-    nobody, unentitled = Client(), Client()
-    unentitled.force_login(django_user_model.objects.create_user("guest", is_staff=True))
-    exports = ["/admin/registry/compound/?export=sdf", "/admin/experiments/result/?export=csv&origin__exact=measured"]
-    for address in [*admin_addresses(), *api_addresses(), *exports, "/api/v1/compounds/export/xlsx/"]:
-        response = admin_client.get(address)
-        assert response.status_code == 200, address
-        content = response.getvalue()
-        assert "html" not in response["Content-Type"] or MARKUP.encode() not in content, address
-        assert nobody.get(address).status_code in (302, 401), address
-        assert unentitled.get(address).status_code == 403, address
-    for prefix, viewset, _ in router.registry:
-        for extra in viewset.get_extra_actions():
-            address = f"/api/v1/{prefix}/{'1/' * extra.detail}{extra.url_path}/"
-            assert "post" not in extra.mapping or unentitled.post(address).status_code == 403, address
-    assert "Glycine" in admin_client.get("/admin/").text
-    assert "Glycine" not in unentitled.get("/admin/").text
+def attempt(client, method, address):
+    with transaction.atomic():
+        response = getattr(client, method)(address)
+        response.body = response.getvalue()
+        transaction.set_rollback(True)
+    return response
+
+
+def test_every_route_answers_the_roles_that_may_use_it_and_keeps_text_as_text(lab_data, person):
+    people = {role[0]: person(role) for role in ("Viewer", "Technician", "Modeller", "Administrator")}
+    stranger, guest = Client(), person()
+    faults = []
+
+    def check(holds, *what):
+        faults.extend([] if holds else [" ".join(map(str, what))])
+
+    for route in routes():
+        for method in route.methods if route.pattern not in PUBLIC else ():
+            address, writes = addresses(route)[0], deed(route, method)
+            if method == "post" and not writes and route.pattern.startswith("/admin/"):
+                continue
+            for client in (stranger, guest) if route.model else (stranger,):
+                refused = attempt(client, method, address)
+                to_login = refused.get("Location", "").startswith("/admin/login/")
+                check(to_login or refused.status_code in (401, 403), "without a role:", method, address)
+            if writes and route.model._meta.label_lower in ("core.job", "core.token"):
+                continue
+            # Some things nobody may do, such as editing a dataset.
+            possible = attempt(people["A"], method, address).status_code != 403 if writes else True
+            check(possible or route.pattern.startswith("/admin/"), "A", method, address)
+            for initial in "VTM" if writes or "<" not in route.pattern else "V":
+                status = attempt(people[initial], method, address).status_code
+                allowed = possible and initial in entitled(route, method)
+                check(status < 500 and (status != 403) == allowed, initial, method, address, status)
+            for shape in addresses(route, every_shape=True) if method == "get" and possible else ():
+                page = attempt(people["A"], method, shape)
+                check(page.status_code == 200 or (writes and page.status_code == 403), "A", shape, page.status_code)
+                shown = page["Content-Type"].startswith(("text/html", "image/"))
+                check(not shown or lab_data.markup.encode() not in page.body, "unescaped:", shape)
+    assert not faults, "\n".join(faults)
+
+
+def test_exports_and_the_home_page_show_nothing_to_those_who_may_not_see_it(ze41, person):
+    viewer, guest = person("Viewer"), person()
+    guest.user.user_permissions.add(Permission.objects.get(codename="view_catalogue"))
+    for address in ("/admin/", "/admin/registry/compound/?export=sdf", "/admin/experiments/result/?export=csv"):
+        assert b"Glycine" in viewer.get(address).getvalue()
+        assert b"Glycine" not in guest.get(address).getvalue()
 
 
 def test_empty_site_has_working_lists_and_forms(admin_client):
