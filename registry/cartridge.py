@@ -47,8 +47,16 @@ class Tanimoto(models.Func):
     output_field = models.FloatField()
 
     def __init__(self, column: str, bits: bytes) -> None:
-        query = models.Func(models.Value(bits), function="bfp_from_binary_text", output_field=FingerprintField())
-        super().__init__(column, query)
+        super().__init__(column, fingerprint_of(bits))
+
+
+def fingerprint_of(bits: bytes) -> models.Func:
+    return models.Func(models.Value(bits), function="bfp_from_binary_text", output_field=FingerprintField())
+
+
+def mol_of(smiles: str) -> models.Func:
+    template = "mol_from_smiles(textout(%(expressions)s))"
+    return models.Func(models.Value(smiles), template=template, output_field=MolField())
 
 
 def set_for_transaction(settings: dict[str, Any]) -> None:

@@ -5,9 +5,10 @@ from django.db.models import Q
 from django.db.models.functions import Lower, Now
 
 from core import audit
-from core.constraints import unique_name
+from core.constraints import Range, ranges, unique_name
 from registry.cartridge import FingerprintField, MolField
 from registry.chemistry import identifiers
+from registry.chemistry.solvents import SCALES, Liquid
 
 
 @audit.tracked(creation=False, exclude=["inchi_key", "tautomer_key", "rules", "elements"])
@@ -143,3 +144,76 @@ class CatalogueEntry(models.Model):
 
     def __str__(self) -> str:
         return f"{self.batch} in {self.catalogue}"
+
+
+@audit.tracked(creation=False)
+class Reaction(models.Model):
+    """An atom-mapped reaction, as it was first drawn."""
+
+    name = models.TextField(blank=True)
+    smiles = models.TextField("reaction SMILES")
+    transformation = models.CharField(max_length=32, db_index=True, help_text="The key of its condensed graph.")
+    key = models.UUIDField(unique=True, help_text="It also tells stereoisomers and agents apart.")
+    created_at = models.DateTimeField(db_default=Now())
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"{self.code} {self.name}".strip()
+
+    @property
+    def code(self) -> str:
+        return identifiers.reaction_code(self.id)
+
+
+class ReactionStructure(models.Model):
+    """What the cartridge searches: each side, and the paths of the condensed graph."""
+
+    reaction = models.OneToOneField(Reaction, models.CASCADE, primary_key=True, related_name="structure")
+    reactants = MolField(null=True)
+    products = MolField(null=True)
+    fingerprint = FingerprintField()
+
+    class Meta:
+        indexes = [GistIndex(fields=[name], name=f"reaction_{name}") for name in ("reactants", "products")]
+
+    def __str__(self) -> str:
+        return f"Structure of {self.reaction}"
+
+
+@audit.tracked(creation=False)
+class Solvent(models.Model):
+    name = models.CharField(max_length=200)
+    synonyms = ArrayField(models.CharField(max_length=200), default=list, blank=True)
+    weight = models.FloatField("weight (g/mol)", null=True, blank=True, help_text="For mixtures by volume or mass.")
+    density = models.FloatField("density (g/mL)", null=True, blank=True, help_text="For mixtures by volume.")
+    polarizability1 = models.FloatField(SCALES["polarizability1"])
+    polarizability2 = models.FloatField(SCALES["polarizability2"])
+    permittivity1 = models.FloatField(SCALES["permittivity1"])
+    permittivity2 = models.FloatField(SCALES["permittivity2"])
+    permittivity3 = models.FloatField(SCALES["permittivity3"])
+    permittivity4 = models.FloatField(SCALES["permittivity4"])
+    perm_polar = models.FloatField(SCALES["perm_polar"])
+    kt_alpha = models.FloatField(SCALES["kt_alpha"])
+    kt_beta = models.FloatField(SCALES["kt_beta"])
+    kt_pi = models.FloatField(SCALES["kt_pi"])
+    spp = models.FloatField(SCALES["spp"])
+    sb = models.FloatField(SCALES["sb"])
+    sa = models.FloatField(SCALES["sa"])
+
+    class Meta:
+        ordering = [Lower("name")]
+        constraints = [
+            unique_name("solvent"),
+            Range("The weight", 0, 1e6, "g/mol", above=True).constraint("solvent", "weight"),
+            Range("The density", 0, 20, "g/mL", above=True).constraint("solvent", "density"),
+            *ranges("solvent", {name: Range(label, -2, 3) for name, label in SCALES.items()}),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def liquid(self) -> Liquid:
+        return Liquid(self.name, self.weight, self.density, tuple(getattr(self, name) for name in SCALES))

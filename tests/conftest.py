@@ -17,8 +17,9 @@ from eudio import postgres
 from experiments.models import Experiment
 from experiments.services import bench, study
 from registry.models import Compound
-from registry.services import registration
+from registry.services import registration, solvents
 from tests import cases
+from tests.cases.reactions import SN2
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -118,6 +119,10 @@ def lab_data(manage, ze41, file):
     manage("select_features", "--assay", "ZE41", "--pool", "2d", "--seeds", "1", "--folds", "2")
     manage("train", "--assay", "ZE41", "--recipe", "best")
     manage("select_candidates", "--assay", "ZE41", "--catalogue", markup, "--save")
+    solvents.add_standard()
+    manage("add_solvent_synonym", "water", markup)
+    rates = file(f"reaction,name,solvent,temperature_K,{markup},doi\n{SN2},{markup},water,298,1,{markup}")
+    manage("import_reactions", rates, "--assay", f"Rates {markup}", "--value", markup)
     Experiment.objects.update(name=markup, notes=markup)
     bench.attach(experiment=Experiment.objects.get(), file=ContentFile(markup.encode(), name="<img src=x>.html"))
     tokens.issue(user=User.objects.create_user("first", first_name=markup), name=markup)

@@ -1,1 +1,1 @@
-from experiments.admin import assays, experiments, results, runs  # noqa: F401 (register their pages)
+from experiments.admin import assays, experiments, reaction_results, results, runs  # noqa: F401 (register their pages)

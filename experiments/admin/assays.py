@@ -2,14 +2,14 @@ from collections.abc import Callable
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Count
+from django.db.models import Count, OuterRef, Subquery
 from django.http import HttpRequest
 
 from core.admin import panels
 from core.admin.base import Admin
 from core.admin.panels import Panel
-from experiments.admin import charts
-from experiments.models import Assay, Material, Protocol, ReferenceLevel, Result
+from experiments.admin import charts, reaction_results
+from experiments.models import Assay, Material, Protocol, ReactionResult, ReferenceLevel, Result
 from experiments.services import assays
 
 MOST_RANKED = 2000
@@ -34,23 +34,41 @@ class ProtocolAdmin(Admin):
 class AssayAdmin(Admin):
     """The modelling app adds its buttons with `add_operation`, and its panels to `more_panels`."""
 
-    list_display = ["name", "material", "protocol", "result_count"]
+    list_display = ["name", "measures", "material", "protocol", "result_count"]
+    list_filter = ["kind"]
     list_select_related = ["material", "protocol"]
     search_fields = ["name"]
     more_panels: list[Callable[[HttpRequest, Assay], Panel]] = []
+    # The buttons that an assay of reactions has too.
+    for_reactions: set[str] = set()
 
     def get_queryset(self, request: HttpRequest) -> Any:
-        return super().get_queryset(request).annotate(count=Count("results")).order_by("name")
+        rates = Assay.objects.filter(id=OuterRef("id")).annotate(count=Count("reaction_results")).values("count")
+        return super().get_queryset(request).annotate(count=Count("results") + Subquery(rates)).order_by("name")
+
+    def get_fields(self, request: HttpRequest, assay: Any = None) -> Any:
+        if assay is None:
+            return super().get_fields(request)
+        return ["name", *(["quantity"] if assay.of_reactions else ["material", "protocol"]), "description"]
+
+    def offers(self, name: str, assay: Assay) -> bool:
+        return not assay.of_reactions or name in self.for_reactions
+
+    def measures(self, assay: Assay) -> str:
+        return f"{assay.quantity} of reactions" if assay.of_reactions else "Inhibition efficiency"
 
     @admin.display(description="Results", ordering="count")
     def result_count(self, assay: Any) -> str:
-        return panels.anchor(panels.list_of(Result, assay__id__exact=assay.id), assay.count)
+        listed = ReactionResult if assay.of_reactions else Result
+        return panels.anchor(panels.list_of(listed, assay__id__exact=assay.id), assay.count)
 
     def save_model(self, request: HttpRequest, assay: Assay, form: Any, change: bool) -> None:
         assays.save_assay(assay)
 
     def panels(self, request: HttpRequest, assay: Assay) -> list[Panel]:
         shown = [panel(request, assay) for panel in self.more_panels]
+        if assay.of_reactions:
+            return shown + reaction_results.assay_panels(assay)
         if ranked := list(assay.results.select_related("compound").order_by("-value", "id")[:MOST_RANKED]):
             note = "Best first, with standard errors. Pale bars are reported values."
             note += f" Only the best {MOST_RANKED:,} are drawn." * (len(ranked) == MOST_RANKED)

@@ -1,4 +1,4 @@
-from experiments.api import assays, bench, results
+from experiments.api import assays, bench, reaction_results, results
 
 ROUTES = {
     "materials": assays.MaterialViewSet,
@@ -8,4 +8,5 @@ ROUTES = {
     "runs": bench.RunViewSet,
     "attachments": bench.AttachmentViewSet,
     "results": results.ResultViewSet,
+    "reaction-results": reaction_results.ReactionResultViewSet,
 }

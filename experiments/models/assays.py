@@ -1,7 +1,10 @@
+from typing import Any
+
 from django.db import models
 
 from core import audit
 from core.constraints import Range, ranges, unique_name
+from core.errors import Refusal
 
 CONCENTRATION = Range("The concentration", 0, 20, "mol/L", above=True)
 CHIP_MASS = Range("The chip mass", 0, 100, "g", above=True)
@@ -72,16 +75,43 @@ class Protocol(models.Model):
 class Assay(models.Model):
     """What is measured, on what and how. Values of different assays are never pooled."""
 
+    class Kind(models.TextChoices):
+        COMPOUNDS = "compounds", "Compounds: inhibition efficiency"
+        REACTIONS = "reactions", "Reactions: a rate or equilibrium constant"
+
     name = models.CharField(max_length=700)
-    material = models.ForeignKey(
-        Material, models.PROTECT, blank=True, help_text="If left empty, one with the assay's name."
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.COMPOUNDS)
+    # Only an assay of reactions lacks these two, and `require` keeps it from the code that reads them.
+    material: "models.ForeignKey[Material | None, Material]" = models.ForeignKey(  # type: ignore[assignment]
+        Material, models.PROTECT, null=True, blank=True, help_text="For compounds. If empty, one with the assay's name."
     )
-    protocol = models.ForeignKey(Protocol, models.PROTECT, blank=True, help_text="If left empty, the paper's.")
+    protocol: "models.ForeignKey[Protocol | None, Protocol]" = models.ForeignKey(  # type: ignore[assignment]
+        Protocol, models.PROTECT, null=True, blank=True, help_text="For compounds. If empty, the paper's."
+    )
+    quantity = models.CharField(max_length=100, blank=True, help_text="For reactions: the values' name, such as log k.")
     description = models.TextField(blank=True)
 
     class Meta:
         ordering = ["name"]
-        constraints = [unique_name("assay")]
+        constraints = [
+            unique_name("assay"),
+            models.CheckConstraint(
+                condition=models.Q(kind="compounds", material__isnull=False, protocol__isnull=False, quantity="")
+                | models.Q(~models.Q(quantity=""), kind="reactions", material=None, protocol=None),
+                name="assay_has_the_parts_of_its_kind",
+            ),
+        ]
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def of_reactions(self) -> bool:
+        return self.kind == self.Kind.REACTIONS
+
+    def require(self, kind: Kind) -> None:
+        if self.kind != kind:
+            raise Refusal(f"{self} is an assay of {self.kind}, and this is for assays of {kind}.")
+
+    def get_constraints(self) -> list[Any]:
+        return [(Assay, self._meta.constraints[:1])]  # the service fills in the parts of its kind

@@ -28,7 +28,7 @@ RUN_RANGES = {
 class Experiment(models.Model):
     """Flasks that were run together, with the references that they share."""
 
-    assay = models.ForeignKey(Assay, models.PROTECT, related_name="experiments")
+    assay = models.ForeignKey(Assay, models.PROTECT, related_name="experiments", limit_choices_to={"kind": "compounds"})
     name = models.CharField(max_length=200, blank=True, help_text="If left empty, the date.")
     date = models.DateField(default=timezone.localdate)
     notes = models.TextField(blank=True)

@@ -24,7 +24,9 @@ class Result(models.Model):
         MEASURED = "measured"
         REPORTED = "reported"
 
-    assay = models.ForeignKey(Assay, models.PROTECT, related_name="results", db_index=False)
+    assay = models.ForeignKey(
+        Assay, models.PROTECT, related_name="results", db_index=False, limit_choices_to={"kind": "compounds"}
+    )
     compound = models.ForeignKey(Compound, models.PROTECT, related_name="results")
     form = models.CharField("salt form", blank=True, help_text="Such as 'Na' or '2 Cl'; empty for the parent.")
     concentration_M = models.FloatField("concentration (mol/L)", blank=True, help_text="If empty, the protocol's.")

@@ -9,6 +9,7 @@ from experiments.models import Assay, Experiment, Material, Protocol
 from experiments.services import evaluation
 
 DEFAULT_PROTOCOL = "H2 evolution, 0.5 wt% NaCl"
+DEFAULT_QUANTITY = "log k"
 MEDIUM_UNITS = {
     "wt%": r"(?:wt\.?|w/w|mass)?\s*-?%",
     "M": r"(?:M(?![a-z])|mol/[Ll])",
@@ -35,8 +36,17 @@ def _default_protocol() -> Protocol:
 
 
 def by_name(name: str) -> Assay:
-    """A name that is new creates the assay, with the paper's protocol."""
-    return _get_or_create(Assay, name, lambda: {"material": _own_material(name), "protocol": _default_protocol()})
+    """An assay of compounds. A name that is new creates it, with the paper's protocol."""
+    assay = _get_or_create(Assay, name, lambda: {"material": _own_material(name), "protocol": _default_protocol()})
+    assay.require(Assay.Kind.COMPOUNDS)
+    return assay
+
+
+def of_reactions(name: str, quantity: str) -> Assay:
+    """A name that is new creates the assay, for values of this quantity."""
+    assay = _get_or_create(Assay, name, lambda: {"kind": Assay.Kind.REACTIONS, "quantity": quantity[:100]})
+    assay.require(Assay.Kind.REACTIONS)
+    return assay
 
 
 def by_description(*, metal: str, alloy: str, method: str, medium: str) -> Assay:
@@ -67,11 +77,21 @@ def tidy_medium(text: str) -> str:
 
 @transaction.atomic
 def save_assay(assay: Assay) -> None:
+    old = Assay.objects.filter(id=assay.id).first()
+    if old and old.kind != assay.kind:
+        raise Refusal("An assay keeps its kind: make a new one.")
+    if assay.of_reactions:
+        if assay.material_id or assay.protocol_id:
+            raise Refusal("An assay of reactions has no material and no protocol.")
+        assay.quantity = assay.quantity or DEFAULT_QUANTITY
+        assay.save()
+        return
+    if assay.quantity:
+        raise Refusal("An assay of compounds measures inhibition efficiency: leave its quantity empty.")
     if not assay.material_id:
         assay.material = _own_material(assay.name)
     if not assay.protocol_id:
         assay.protocol = _default_protocol()
-    old = Assay.objects.filter(id=assay.id).first()
     _save_and_evaluate(assay, [assay] if old else [], old.protocol if old else None, assay.protocol)
 
 

@@ -33,6 +33,7 @@ def _open(experiment: Experiment) -> Experiment:
 @transaction.atomic
 def save_experiment(experiment: Experiment, runs: Sequence[Run] = ()) -> None:
     """Stores the experiment with these new or changed runs, or nothing, with every fault named."""
+    experiment.assay.require(Assay.Kind.COMPOUNDS)
     former = _open(experiment).assay if experiment.id else None
     evaluation.lock(experiment.assay)
     experiment.name = experiment.name or experiment.date.isoformat()

@@ -21,7 +21,9 @@ def _has_result(given: dict[str, Any]) -> Any:
 def register() -> None:
     fields = {
         "tested": forms.ChoiceField(label="Tested", choices=[("", "Either"), ("yes", "Yes"), ("no", "No")]),
-        "assay": forms.ModelChoiceField(Assay.objects.all(), label="In assay", empty_label="Any"),
+        "assay": forms.ModelChoiceField(
+            Assay.objects.filter(kind=Assay.Kind.COMPOUNDS), label="In assay", empty_label="Any"
+        ),
         "min_ie": forms.FloatField(label="IE from (%)"),
         "max_ie": forms.FloatField(label="IE to (%)"),
     }

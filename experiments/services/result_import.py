@@ -31,7 +31,7 @@ DESCRIPTION = (
 IDENTITY = ("compound_id", "form", "concentration_M", "value", "sd", "n", "source", "date")
 
 
-def _rounded(values: Iterable[Any]) -> tuple[Any, ...]:
+def as_exported(values: Iterable[Any]) -> tuple[Any, ...]:
     """As an export writes them, so that it imports back as nothing new."""
     return tuple(float(f"{value:.10g}") if isinstance(value, float) else value for value in values)
 
@@ -104,7 +104,7 @@ class ResultImporter(imports.Importer[dict[str, Any]]):
                 yield RowOutcome(Status.REJECTED, str(refusal))
                 continue
             result.compound_id, result.form = held.compound_id, parents.salt_of(held.form) or row.given("form")
-            key = _rounded(getattr(result, name) for name in IDENTITY)
+            key = as_exported(getattr(result, name) for name in IDENTITY)
             status = Status.EXISTING if key in self.seen[result.assay] else Status.NEW
             if status == Status.NEW:
                 self.seen[result.assay].add(key)
@@ -123,7 +123,7 @@ class ResultImporter(imports.Importer[dict[str, Any]]):
             assay = self.assays[key] = assays.by_name(name) if name else assays.by_description(**described)
             if assay not in self.seen:
                 evaluation.lock(assay)
-                self.seen[assay] = set(map(_rounded, assay.results.values_list(*IDENTITY)))
+                self.seen[assay] = set(map(as_exported, assay.results.values_list(*IDENTITY)))
         return self.assays[key]
 
     def finish(self) -> list[str]:

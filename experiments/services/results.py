@@ -23,6 +23,7 @@ HEADER = (
 
 def complete(result: Result) -> None:
     """Checks a reported result, and fills in what follows from it."""
+    result.assay.require(Assay.Kind.COMPOUNDS)
     if result.origin != Result.Origin.REPORTED:
         raise Refusal("A measured result follows from its runs: correct or exclude those.")
     if result.concentration_M is None:

@@ -11,7 +11,7 @@ from core.constraints import frozen
 from experiments.models import Assay
 from modelling.learners.recipes import RECIPES, Recipe, Selection
 from modelling.validation.report import Point, Report
-from registry.models import Compound
+from registry.models import Compound, Reaction
 
 
 class Version(models.Model):
@@ -31,7 +31,7 @@ class Version(models.Model):
 
 class Dataset(Version):
     hash = models.CharField(max_length=64, help_text="SHA-256 of the rows' content, without any database id.")
-    size = models.PositiveIntegerField(help_text="Its compounds, each with one row that is not auxiliary.")
+    size = models.PositiveIntegerField(help_text="Its rows that are not auxiliary: one for each compound or rate.")
     left_out = models.JSONField(help_text="The results that it does not take, each with the reason.")
 
     @property
@@ -45,6 +45,7 @@ class DatasetRow(models.Model):
     dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="rows")
     assay = models.ForeignKey(Assay, models.PROTECT, related_name="+", db_index=False)
     compound = models.ForeignKey(Compound, models.PROTECT, null=True, related_name="+")
+    reaction = models.ForeignKey(Reaction, models.PROTECT, null=True, related_name="+")
     name = models.TextField()
     structure = models.TextField()
     conditions = models.JSONField()
@@ -52,7 +53,7 @@ class DatasetRow(models.Model):
     error = models.FloatField(null=True)
     n = models.PositiveIntegerField(null=True)
     date = models.DateField(null=True)
-    group = models.TextField(help_text="Rows of one group share a fold: a compound's key without stereo.")
+    group = models.TextField(help_text="A compound's key without stereo, or a reaction's transformation.")
     auxiliary = models.BooleanField(
         default=False,
         help_text="Another concentration or a related assay: a model may learn it, but is not scored on it.",
@@ -87,7 +88,7 @@ class TrainedModel(Version):
     )
     descriptors = ArrayField(models.TextField())
     methods = models.JSONField(help_text="The version of each descriptor family that it uses.")
-    concentration_M = models.FloatField(help_text="What it predicts for, unless told otherwise.")
+    concentration_M = models.FloatField(null=True, help_text="What it predicts compounds for, unless told otherwise.")
     learner = models.CharField(max_length=50)
     parameters = models.JSONField(help_text="All of the learner's, defaults and seed included.")
     libraries = models.JSONField()
@@ -109,9 +110,36 @@ class TrainedModel(Version):
         recipe = RECIPES[self.recipe]
         return replace(recipe, features=Selection(**self.feature_set.selection)) if self.feature_set else recipe
 
+    @property
+    def usual_concentration_m(self) -> float:
+        self.assay.require(Assay.Kind.COMPOUNDS)
+        assert self.concentration_M
+        return self.concentration_M
+
     def held_out(self) -> list[tuple[DatasetRow, Point]]:
         rows = self.dataset.scored_rows.in_bulk()
         return [(rows[point.row], point) for point in self.report.held_out]
+
+
+class Evaluation(models.Model):
+    """The validation of a recipe, without a model."""
+
+    dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="evaluations")
+    recipe = models.CharField(max_length=50)
+    seed = models.PositiveIntegerField()
+    validation = models.JSONField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-id"]
+        triggers = [frozen()]
+
+    def __str__(self) -> str:
+        return f"Evaluation of {self.recipe} on {self.dataset}"
+
+    @cached_property
+    def report(self) -> Report:
+        return Report.load(self.validation)
 
 
 class Promotion(models.Model):

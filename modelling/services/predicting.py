@@ -91,7 +91,7 @@ def predict(model: TrainedModel, queries: Sequence[Query], progress: Progress = 
 
 def _predict_defined(model: TrainedModel, queries: Sequence[Query], x: np.ndarray) -> list[Prediction]:
     (learner, domain), recipe = restored(model), model.resolved_recipe
-    molar = [query.concentration_m or model.concentration_M for query in queries]
+    molar = [query.concentration_m or model.usual_concentration_m for query in queries]
     inputs = preparing.inputs(recipe, x, molar, [0] * len(x))
     values = np.minimum(learner.predict(inputs), HIGHEST_IE)
     low, high = intervals.around(values, model.validation["spread"])
@@ -128,7 +128,7 @@ def _predict_defined(model: TrainedModel, queries: Sequence[Query], x: np.ndarra
 
 def _concentration_doubts(model: TrainedModel, domain: Domain, molar: float) -> list[str]:
     if not model.resolved_recipe.pooled:
-        own = model.concentration_M
+        own = model.usual_concentration_m
         return [] if np.isclose(molar, own) else [f"The model knows only {own:g} M, and predicts for that."]
     least, most = domain.molar_range
     if least / MOLAR_MARGIN <= molar <= most * MOLAR_MARGIN:

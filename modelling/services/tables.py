@@ -64,7 +64,7 @@ def folds(model: TrainedModel) -> Table:
 def predictions(model: TrainedModel) -> Table:
     """`out_of_fold` never saw its row. `fitted` is the stored model's, which did."""
     held_out, report = model.held_out(), model.report
-    fold_of = dict(map(tuple, report.fold_of_row))
+    fold_of = {pair[0]: pair[1] for pair in report.fold_of_row}
     fitted = predicting.predict(model, [predicting.Query(row.structure, row.concentration_m) for row, _ in held_out])
     low, high = intervals.around(np.array([point.predicted for _, point in held_out]), report.spread)
     lines = (

@@ -18,7 +18,7 @@ def at_random(groups: Iterable[Hashable], folds: int, seed: int) -> np.ndarray:
     labels = list(groups)
     sizes = Counter(labels)
     if len(sizes) < 2:
-        raise Refusal("Validation needs at least two groups of compounds.")
+        raise Refusal("Validation needs at least two groups of rows.")
     names = list(sizes)
     shuffled = [names[index] for index in np.random.default_rng(seed).permutation(len(names))]
     filled = np.zeros(min(folds, len(names)), dtype=int)
@@ -50,11 +50,38 @@ def by_date(dates: Sequence[date | None], groups: Sequence[str], folds: int) -> 
     return np.searchsorted(starts[starts > days.min()][:folds], days, side="right") - 1
 
 
-def pairs(assignment: np.ndarray, *, forward_only: bool = False) -> list[Pair]:
-    """The training rows and the held-out rows of each fold."""
+def transformation_out(
+    transformations: np.ndarray, solvents: np.ndarray, folds: int, seed: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's fold, and whether it is scored: only if its solvent occurs in that fold's training rows."""
+    if len(set(transformations)) < 2:
+        raise Refusal("Transformation-out validation needs at least two transformations.")
+    assignment = at_random(transformations, folds, seed)
+    if not (scored := seen_in_training(solvents, assignment)).any():
+        raise Refusal("Transformation-out validation needs a solvent in which two transformations were measured.")
+    return assignment, scored
+
+
+def solvent_out(transformations: np.ndarray, solvents: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A fold for each solvent. A row is scored only if its transformation was also measured in another."""
+    assignment = np.unique(solvents, return_inverse=True)[1]
+    if not (scored := seen_in_training(transformations, assignment)).any():
+        raise Refusal("Solvent-out validation needs a transformation that was measured in two solvents.")
+    return assignment, scored
+
+
+def seen_in_training(labels: np.ndarray, assignment: np.ndarray) -> np.ndarray:
+    """Whether each row's label also occurs in a fold other than its own."""
+    folds = Counter(label for label, _ in set(zip(labels.tolist(), assignment.tolist(), strict=True)))
+    return np.array([folds[label] > 1 for label in labels.tolist()])
+
+
+def pairs(assignment: np.ndarray, *, forward_only: bool = False, scored: np.ndarray | None = None) -> list[Pair]:
+    """The training rows of each fold, and those of its held-out rows that are scored."""
+    tested = assignment if scored is None else np.where(scored, assignment, -1)
     found = [
-        (np.flatnonzero(assignment < fold if forward_only else assignment != fold), np.flatnonzero(assignment == fold))
-        for fold in np.unique(assignment[assignment >= 0])
+        (np.flatnonzero(assignment < fold if forward_only else assignment != fold), np.flatnonzero(tested == fold))
+        for fold in np.unique(tested[tested >= 0])
     ]
     if not found or min(len(training) for training, _ in found) == 0:
         raise Refusal("This split leaves nothing to train on or nothing to hold out.")

@@ -1,1 +1,1 @@
-from registry.admin import batches, catalogues, compounds  # noqa: F401 (register their pages)
+from registry.admin import batches, catalogues, compounds, reactions, solvents  # noqa: F401 (register their pages)

@@ -6,6 +6,7 @@ from core.errors import Refusal
 from core.tables.columns import plain
 
 CODE = re.compile(r"EU-?(\d{1,12})", re.IGNORECASE | re.ASCII)
+REACTION_CODE = re.compile(r"RX-?(\d{1,12})", re.IGNORECASE | re.ASCII)
 CAS = re.compile(r"0*(\d{2,7})-(\d\d)-(\d)", re.ASCII)
 INCHIKEY = re.compile(r"[A-Z]{14}(-[A-Z]{10}(-[A-Z])?)?")
 LONGEST_NAME = 2000
@@ -13,6 +14,10 @@ LONGEST_NAME = 2000
 
 def code(compound_id: int) -> str:
     return f"EU-{compound_id:06}"
+
+
+def reaction_code(reaction_id: int) -> str:
+    return f"RX-{reaction_id:06}"
 
 
 def cas_number(text: str) -> str:

@@ -35,6 +35,11 @@ def from_structure(text: str) -> list[str]:
     return patterns
 
 
+def as_drawn(query: Chem.Mol) -> str:
+    """With its charges and atom numbers, and no tautomer."""
+    return _pattern(query, query)
+
+
 def _check_parts(query: Chem.Mol) -> None:
     if len(Chem.GetMolFrags(query)) > MOST_PARTS:
         raise Refusal(f"A query may have {MOST_PARTS} unconnected parts at most.")
@@ -65,5 +70,6 @@ def _pattern(form: Chem.Mol, drawn: Chem.Mol) -> str:
         if atom.GetTotalNumHs() > original.GetTotalNumHs():
             # The hydrogen that moved must be there: a 2-hydroxypyridine is no N-methylpyridone.
             tests.append("!H0")
-        pattern.ReplaceAtom(atom.GetIdx(), Chem.AtomFromSmarts(f"[{';'.join(tests)}]"))
+        number = f":{atom.GetAtomMapNum()}" if atom.GetAtomMapNum() else ""
+        pattern.ReplaceAtom(atom.GetIdx(), Chem.AtomFromSmarts(f"[{';'.join(tests)}{number}]"))
     return str(Chem.MolToSmarts(Chem.MergeQueryHs(pattern)))

@@ -19,7 +19,7 @@ def is_molfile(text: str) -> bool:
     return "M  END" in text
 
 
-def read(text: str, *, keep_hydrogens: bool = False, as_query: bool = False) -> Chem.Mol:
+def read(text: str, *, keep_hydrogens: bool = False, keep_mapping: bool = False, as_query: bool = False) -> Chem.Mol:
     """From a SMILES (with or without CXSMILES extensions), a molfile or an InChI."""
     mol = _unchecked(text)
     if mol.GetNumAtoms() == 0:
@@ -31,16 +31,15 @@ def read(text: str, *, keep_hydrogens: bool = False, as_query: bool = False) -> 
     plain_smiles = not is_molfile(text) and not re.search(r"[*~|]", text)
     if not as_query and not plain_smiles and _has_query(mol):
         raise Refusal("The structure has an R group, a wildcard or a repeating unit, so it is not one compound.")
-    if not plain_smiles or ":" in text:
-        for atom in mol.GetAtoms():
-            atom.SetAtomMapNum(0)
+    if not keep_mapping and (not plain_smiles or ":" in text):
+        clear_mapping(mol)
     try:
         if is_molfile(text):
             # RDKit reads wedges and double-bond geometry only while it sanitises.
             Chem.SanitizeMol(mol)
             mol = Chem.MolFromMolBlock(_with_header(text), removeHs=not keep_hydrogens)
-            for atom in mol.GetAtoms():
-                atom.SetAtomMapNum(0)
+            if not keep_mapping:
+                clear_mapping(mol)
         elif keep_hydrogens or not re.search(r"\[\d*H(?![a-z])", text):
             Chem.SanitizeMol(mol)
         else:
@@ -50,6 +49,11 @@ def read(text: str, *, keep_hydrogens: bool = False, as_query: bool = False) -> 
     if not plain_smiles or re.search(r"[@/\\]", text):
         Chem.AssignStereochemistry(mol, cleanIt=True, force=True)
     return mol
+
+
+def clear_mapping(mol: Chem.Mol) -> None:
+    for atom in mol.GetAtoms():
+        atom.SetAtomMapNum(0)
 
 
 def _unchecked(text: str) -> Chem.Mol:

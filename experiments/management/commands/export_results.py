@@ -4,7 +4,7 @@ from typing import Any
 from core.commands import Command as Base
 from core.names import named
 from experiments.models import Assay
-from experiments.services import results
+from experiments.services import reaction_results, results
 
 
 class Command(Base):
@@ -14,4 +14,8 @@ class Command(Base):
         parser.add_argument("--assay", required=True)
 
     def handle(self, *, assay: str, **options: Any) -> None:
-        self.table(results.HEADER, results.table(named(Assay, assay).results.all()))
+        found = named(Assay, assay)
+        if found.of_reactions:
+            self.table(reaction_results.HEADER, reaction_results.table(found.reaction_results.all()))
+        else:
+            self.table(results.HEADER, results.table(found.results.all()))

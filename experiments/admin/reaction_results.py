@@ -1,0 +1,146 @@
+from collections.abc import Iterable
+from types import MethodType
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.db.models import Count, Max, Min
+from django.http import HttpRequest
+from unfold.decorators import display
+from unfold.widgets import UnfoldAdminTextareaWidget, UnfoldAdminTextInputWidget
+
+from core.admin import panels
+from core.admin.base import Admin
+from core.admin.imports import import_button
+from core.admin.panels import Panel, number
+from core.errors import Refusal
+from core.tables.writing import table_bytes
+from experiments.models import Assay, ReactionResult
+from experiments.services import reaction_results
+from experiments.services.reaction_import import ReactionImporter
+from registry.admin import reactions
+from registry.admin.reactions import reaction_picture
+from registry.models import Reaction
+from registry.services import reaction_search
+
+MOST_SHOWN = 500
+
+import_reactions = import_button(
+    ReactionImporter.kind,
+    "An RDF, RXN, CSV or XLSX file of atom-mapped reactions, with solvent, temperature and value.",
+)
+
+
+def assay_panels(assay: Assay) -> list[Panel]:
+    results = assay.reaction_results.order_by()
+    transformations = Count("reaction__transformation", distinct=True)
+    spans = (
+        results.values_list("solvent", "solvent__name")
+        .annotate(count=Count("id"))
+        .annotate(transformations, Min("temperature_K"), Max("temperature_K"), Min("value"), Max("value"))
+    )
+    lines = [
+        (
+            panels.anchor(panels.list_of(ReactionResult, assay__id__exact=assay.id, solvent__id__exact=solvent), name),
+            *(count, kinds, f"{coldest:g} to {hottest:g}", f"{number(lowest, 2)} to {number(highest, 2)}"),
+        )
+        for solvent, name, count, kinds, coldest, hottest, lowest, highest in spans.order_by("-count", "solvent")
+    ]
+    whole = results.aggregate(count=Count("id"), transformations=transformations)
+    note = f"{whole['count']:,} results for {whole['transformations']:,} transformations in {len(lines):,} solvents."
+    header = ["Solvent", "Results", "Transformations", "Temperature (K)", assay.quantity]
+    return [Panel("Results", panels.table(header, lines, "Import some under “Reaction results”."), note)]
+
+
+def _reaction_panel(request: HttpRequest, reaction: Reaction) -> Panel | None:
+    if not request.user.has_perm("experiments.view_reactionresult"):
+        return None
+    found = reaction.results.select_related("assay", "solvent").order_by(
+        "assay", "solvent", "fraction", "temperature_K"
+    )
+    lines = [
+        (
+            *(panels.link(one.assay), one.medium, f"{one.temperature_K:g}"),
+            *(panels.link(one, f"{one.assay.quantity} = {number(one.value, 2)}"), one.source),
+        )
+        for one in found[:MOST_SHOWN]
+    ]
+    return Panel("Results", panels.table(["Assay", "Solvent", "Temperature (K)", "Value", "Source"], lines))
+
+
+class ReactionResultForm(forms.ModelForm):
+    typed_reaction = forms.CharField(
+        label="Reaction",
+        widget=UnfoldAdminTextareaWidget({"rows": 2}),
+        help_text="An id such as RX-000012, or an atom-mapped reaction SMILES or RXN block, which is registered.",
+    )
+    typed_solvent = forms.CharField(
+        label="Solvent",
+        widget=UnfoldAdminTextInputWidget,
+        help_text="Any of its names, or a mixture such as dioxane:water (60:40 v/v).",
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.instance.id:
+            self.initial.update(typed_reaction=self.instance.reaction.code, typed_solvent=self.instance.medium)
+
+
+@admin.register(ReactionResult)
+class ReactionResultAdmin(Admin):
+    form = ReactionResultForm
+    list_display = ["drawn", "reaction", "assay", "shown_medium", "temperature_K", "shown_value"]
+    list_display_links = ["drawn", "reaction"]
+    list_filter = ["assay", ("solvent", admin.RelatedOnlyFieldListFilter)]
+    list_select_related = ["reaction", "assay", "solvent"]
+    ordering = ["-id"]
+    search_fields = ["reaction__name"]
+    search_help_text = "Id, name, structure or reactants>>products"
+    actions_list = ["import_reactions"]
+    export_types = ["csv", "xlsx"]
+
+    import_reactions = import_reactions
+
+    @display(description="Drawing")
+    def drawn(self, result: ReactionResult) -> str:
+        return reaction_picture(result.reaction_id)
+
+    @display(description="Solvent", ordering="solvent__name")
+    def shown_medium(self, result: ReactionResult) -> str:
+        return result.medium
+
+    @display(description="Value", ordering="value")
+    def shown_value(self, result: ReactionResult) -> str:
+        return number(result.value, 2)
+
+    def get_fields(self, request: HttpRequest, result: Any = None) -> Any:
+        editable = result is None or self.has_change_permission(request, result)
+        named = ["typed_reaction", "typed_solvent"] if editable else ["reaction", "solvent", "fraction"]
+        return ["assay", *named, "temperature_K", "value", "source"]
+
+    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
+        try:
+            found = reaction_search.page({"q": search_term}) if search_term else None
+        except Refusal as refusal:
+            messages.error(request, str(refusal))
+            found = []
+        return queryset if found is None else queryset.filter(reaction__in=found), False
+
+    def export(self, request: HttpRequest, queryset: Any, file_type: str) -> Iterable[bytes]:
+        return table_bytes(file_type, reaction_results.HEADER, reaction_results.table(queryset))
+
+    def save_model(self, request: HttpRequest, result: ReactionResult, form: Any, change: bool) -> None:
+        given = form.cleaned_data
+        if remark := reaction_results.save_result(
+            result, reaction=given["typed_reaction"], solvent=given["typed_solvent"]
+        ):
+            messages.info(request, remark)
+
+    def panels(self, request: HttpRequest, result: ReactionResult) -> list[Panel]:
+        drawing = panels.join(reaction_picture(result.reaction_id, "large"), panels.link(result.reaction))
+        return [Panel("Reaction", drawing)]
+
+
+reactions.PANELS.append(_reaction_panel)
+_list: Any = admin.site.get_model_admin(Reaction)
+_list.import_reactions, _list.actions_list = MethodType(import_reactions, _list), ["import_reactions"]
