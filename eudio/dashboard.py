@@ -9,12 +9,13 @@ from django.utils.html import format_html, format_html_join
 
 from core import health
 from core.admin import panels
+from core.admin.figures import ACCELERATOR, INHIBITOR, figure, label
 from core.admin.jobs import status
 from core.admin.panels import Panel, number
 from core.models import Job
 from experiments.admin import charts
 from experiments.models import Assay, Experiment, Result
-from modelling.models import BlindTest, TrainedModel
+from modelling.models import BlindTest, Candidate, TrainedModel
 from modelling.services import promotion
 from registry.models import Compound
 
@@ -26,6 +27,7 @@ STEPS: dict[type[Model], tuple[str, str]] = {
 }
 COUNTED_UP_TO = 20_000
 SHOWN = 10
+MORE_COLOURS = ("#e08a00", "#2f7de1", "#e0413a", "#8b93a1")
 
 
 def add_loop(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
@@ -37,7 +39,13 @@ def add_loop(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
     ]
     steps = format_html_join("", '<a href="{}">{}<strong>{}</strong>{}</a>', tiles)
     shown = [Panel("The loop", format_html('<div class="eu-steps">{}</div>', steps))]
-    for model, panel in ((Job, _jobs), (TrainedModel, _models), (BlindTest, _waiting), (Result, _ranking)):
+    for model, panel in (
+        (Job, _jobs),
+        (BlindTest, _waiting),
+        (TrainedModel, _models),
+        (BlindTest, _blind_errors),
+        (Result, _ranking),
+    ):
         if may_view(model) and (made := panel()):
             shown.append(made)
     return context | {"panels": shown}
@@ -69,15 +77,40 @@ def _models() -> Panel:
 
 
 def _waiting() -> Panel:
-    awaited = Count("candidates", filter=Q(candidates__measured=None, candidates__dropped_because=""))
+    awaited = Count("candidates", filter=Q(candidates__in=Candidate.objects.remaining().filter(measured=None)))
+    tests = BlindTest.objects.annotate(awaited=awaited).filter(awaited__gt=0).select_related("assay")
     lines = [
-        (panels.link(test), f"RMSE {number(test.scores['rmse'])}" if test.scores else f"{test.awaited} to measure")
-        for test in BlindTest.objects.annotate(awaited=awaited).select_related("assay").order_by("-id")[:SHOWN]
+        (panels.link(test), f"{test.get_state_display()}: {test.awaited} awaiting a signed-off result")
+        for test in tests.order_by("-id")[:SHOWN]
     ]
     unsigned = Experiment.objects.filter(signed_off_at=None)[:SHOWN]
     lines += [(panels.link(experiment, f"Experiment {experiment}"), "Not signed off") for experiment in unsigned]
-    empty = "Nothing yet. Open an assay that has a model, and choose “Select candidates”."
-    return Panel("Blind tests and open experiments", panels.table(["What", "State"], lines, empty), wide=False)
+    empty = "Nothing. Open an assay that has a model, and choose “Select candidates”."
+    return Panel("Awaiting measuring", panels.table(["What", "State"], lines, empty), wide=False)
+
+
+def _blind_errors() -> Panel | None:
+    by_assay: dict[Assay, list[BlindTest]] = {}
+    for test in BlindTest.objects.filter(state=BlindTest.State.SCORED).select_related("assay"):
+        by_assay.setdefault(test.assay, []).insert(0, test)
+    if not by_assay:
+        return None
+    lines = [
+        {
+            "name": label(assay.name),
+            "x": [test.round for test in tests],
+            "y": [test.scores and test.scores["rmse"] for test in tests],
+            "mode": "lines+markers",
+        }
+        for assay, tests in list(by_assay.items())[:SHOWN]
+    ]
+    axes = {
+        "xaxis": {"dtick": 1},
+        "yaxis": {"rangemode": "tozero"},
+        "colorway": [INHIBITOR, ACCELERATOR, *MORE_COLOURS],
+    }
+    chart = figure(lines, x="Round", y="RMSE (points of IE)", height=260, showlegend=True, **axes)
+    return Panel("Blind error, round by round", chart)
 
 
 def _ranking() -> Panel | None:

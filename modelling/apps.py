@@ -6,8 +6,16 @@ class ModellingConfig(AppConfig):
 
     def ready(self) -> None:
         from experiments.services.evaluation import results_changed
-        from modelling.services import blind_tests, candidates, retraining, table_import  # noqa: F401 (their jobs)
+        from modelling.services import (  # noqa: F401 (their jobs and importers)
+            blind_tests,
+            candidates,
+            landscapes,
+            prediction_import,
+            retraining,
+            table_import,
+        )
         from registry.services.curation import compounds_merged
 
         results_changed.connect(blind_tests.rescore)
+        results_changed.connect(landscapes.follow_results)
         compounds_merged.connect(blind_tests.follow_merge)

@@ -1,8 +1,10 @@
 """Charts, described in plotly's JSON and drawn by `figures.js`."""
 
+from base64 import b64encode
 from html import escape
 from typing import Any
 
+import numpy as np
 from django.utils.html import format_html, json_script
 from django.utils.safestring import SafeString
 
@@ -18,6 +20,12 @@ def label(text: str) -> str:
 
 def colour(efficiency: float) -> str:
     return INHIBITOR if efficiency >= 0 else ACCELERATOR
+
+
+def packed(numbers: np.ndarray) -> dict[str, str]:
+    """Plotly's binary form of an array, for one that is too long to spell out."""
+    kind = "i4" if np.issubdtype(numbers.dtype, np.integer) else "f4"
+    return {"dtype": kind, "bdata": b64encode(numbers.astype(f"<{kind}").tobytes()).decode()}
 
 
 def figure(traces: list[dict[str, Any]], *, x: str, y: str, height: int = 380, **layout: Any) -> SafeString:

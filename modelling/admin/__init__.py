@@ -4,6 +4,7 @@ from modelling.admin import (  # noqa: F401
     datasets,
     descriptors,
     feature_sets,
+    landscapes,
     schedules,
     trained_models,
 )

@@ -1,30 +1,39 @@
-from django.contrib import admin
+from typing import Any
+
+from django.contrib import admin, messages
+from django.db.models import Model
 from django.http import HttpRequest, HttpResponseBase
-from django.urls import reverse
 from unfold.decorators import action, display
 
-from core.admin import panels
 from core.admin.base import ReadOnlyAdmin, operation
-from core.admin.figures import NEUTRAL
+from core.admin.imports import import_button
 from core.admin.panels import Panel, number
 from core.downloads import csv_download
-from modelling.admin import charts
-from modelling.admin.reports import score_facts
-from modelling.forms import DropForm
-from modelling.models import BlindTest, Candidate
-from modelling.services import blind_tests
-from registry.admin.pictures import picture
+from experiments.admin.assays import AssayAdmin
+from experiments.models import Assay
+from modelling.admin import blind_reports
+from modelling.blind_forms import CandidatesForm, CompoundsForm, DropForm, RivalForm, SetUpForm
+from modelling.models import BlindTest
+from modelling.services import blind_tests, candidates, ordering, sealing
 from registry.services import lookup
+
+PROPOSE, CHANGE, SEAL = "modelling.add_blindtest", "modelling.change_blindtest", "modelling.add_sealedprediction"
 
 
 @admin.register(BlindTest)
 class BlindTestAdmin(ReadOnlyAdmin):
-    list_display = ["__str__", "shown_state", "rmse", "catalogue", "created_at"]
+    list_display = ["__str__", "shown_state", "rmse", "strategy", "catalogue", "created_at"]
     list_filter = ["assay", "state"]
     list_select_related = ["assay", "catalogue"]
-    actions_detail = ["download", "drop"]
+    actions_list = ["import_predictions"]
+    actions_detail = ["order_list", "mark_ordered", "set_up", "download", "add_compounds", "drop", "seal_model"]
+    import_predictions = import_button(
+        "predictions",
+        "Your own predictions for a blind test: a row for each unmeasured candidate, with the columns compound and "
+        "prediction, and low and high for an 80 % interval. They can never be changed, and are scored beside Eudio's.",
+    )
 
-    @display(description="State", label={"scored": "success", "proposed": "info"})
+    @display(description="State", label={"scored": "success", "measured": "warning", "ordered": "info"})
     def shown_state(self, test: BlindTest) -> str:
         return test.state
 
@@ -33,52 +42,69 @@ class BlindTestAdmin(ReadOnlyAdmin):
         return number(test.scores and test.scores["rmse"])
 
     def offers(self, name: str, test: BlindTest) -> bool:
-        return name != "drop" or test.scores is None
+        """The others are linked from the panels that they belong to."""
+        if name == "mark_ordered":
+            return test.state == BlindTest.State.PROPOSED
+        return name == "download" or (name in ("order_list", "set_up") and test.state in BlindTest.OPEN)
 
     def panels(self, request: HttpRequest, test: BlindTest) -> list[Panel]:
-        candidates = list(blind_tests.candidates_of(test))
-        remaining = [one for one in candidates if not one.dropped_because]
-        done = [one for one in remaining if one.measured is not None]
-        details = {
-            "State": f"{test.get_state_display()}: {len(done)} of {len(remaining)} candidates have a result",
-            "Assay": panels.link(test.assay),
-            "Predicted by": panels.link(test.model),
-            "Chosen": f"From {test.catalogue or 'a deleted catalogue'}, by {test.strategy} with seed {test.seed}",
-        }
-        shown = [Panel("Blind test", panels.facts(details))]
-        if test.scores:
-            figures = score_facts(test.scores) | {"Inside the interval": f"{test.scores['coverage']:.0%}"}
-            sealed = [one.prediction for one in done]
-            above, below = [one.high - one.value for one in sealed], [one.value - one.low for one in sealed]
-            bars = {"array": above, "arrayminus": below, "color": NEUTRAL, "thickness": 0.6, "width": 0}
-            measured = [one.measured or 0 for one in done]
-            chart = charts.parity(list(map(str, done)), measured, [one.value for one in sealed], error_y=bars)
-            shown += [Panel("Score", panels.facts(figures), wide=False), Panel("Sealed predictions", chart, wide=False)]
-        header = ["Structure", "Candidate", "Parent", "Similarity", "Predicted IE (%)", "80 % interval", "Measured"]
-        return [*shown, Panel("Candidates", panels.table(header, map(_line, candidates)))]
+        return blind_reports.page(test, request.user)
 
     @action(description="Download", icon="download")
     def download(self, request: HttpRequest, object_id: str) -> HttpResponseBase:
         test = self.found(request, object_id)
         return csv_download(str(test), blind_tests.HEADER, blind_tests.table(test))
 
-    @operation("Drop a candidate", permission="modelling.change_blindtest", icon="block", form=DropForm)
-    def drop(self, request: HttpRequest, test: BlindTest, *, compound: str, reason: str) -> BlindTest:
-        blind_tests.drop(test=test, compound=lookup.compound(compound), reason=reason)
+    @action(description="Order list", icon="shopping_cart", url_path="order-list")
+    def order_list(self, request: HttpRequest, object_id: str) -> HttpResponseBase:
+        test = self.found(request, object_id)
+        return csv_download(f"{test} order list", ordering.HEADER, ordering.order_list(test))
+
+    @operation("Mark as ordered", permission=CHANGE, icon="local_shipping")
+    def mark_ordered(self, request: HttpRequest, test: BlindTest) -> Model:
+        ordering.mark_ordered(test=test)
         return test
 
-
-def _line(candidate: Candidate) -> tuple[str, ...]:
-    sealed = candidate.prediction
-    outcome = number(candidate.measured)
-    if candidate.dropped_because:
-        outcome = f"Dropped: {candidate.dropped_because}"
-    elif candidate.measured is None:
-        address = reverse("admin:modelling_blindtest_drop", args=[candidate.blind_test_id])
-        outcome = panels.join("Awaited (", panels.anchor(f"{address}?compound={candidate.compound.code}", "drop"), ")")
-    return (
-        *(picture(sealed.structure), panels.link(candidate.compound), panels.link(candidate.parent)),
-        number(candidate.similarity, 3),
-        panels.join(number(sealed.value), panels.notices([] if sealed.in_domain else ["Out of domain"])),
-        *(f"{number(sealed.low, 0)} to {number(sealed.high, 0)}", outcome),
+    @operation(
+        "Set up experiments",
+        permission="experiments.add_experiment",
+        icon="science",
+        form=SetUpForm,
+        explanation="Each experiment gets its references, and empty flasks for the replicates of its compounds.",
     )
+    def set_up(self, request: HttpRequest, test: BlindTest, **choices: Any) -> Model:
+        made = ordering.set_up_experiments(test=test, **choices)
+        messages.success(request, f"Set up {', '.join(map(str, made))}.")
+        return test
+
+    @operation("Add candidates", permission=PROPOSE, icon="add", form=CompoundsForm)
+    def add_compounds(self, request: HttpRequest, test: BlindTest, **choices: Any) -> Model:
+        return sealing.request_by_hand(assay=test.assay, test=test, **choices)
+
+    @operation("Drop a candidate", permission=CHANGE, icon="block", form=DropForm)
+    def drop(self, request: HttpRequest, test: BlindTest, *, compound: str, **choices: Any) -> Model:
+        successor = blind_tests.drop(test=test, compound=lookup.compound(compound), **choices)
+        messages.success(request, f"{successor} takes its place." if successor else "No reserve takes its place.")
+        return test
+
+    @operation("Seal another model's predictions", permission=SEAL, icon="lock", form=RivalForm)
+    def seal_model(self, request: HttpRequest, test: BlindTest, **choices: Any) -> Model:
+        return sealing.request_rival(test=test, **choices)
+
+
+@operation(
+    "Select candidates",
+    permission=PROPOSE,
+    icon="explore",
+    form=CandidatesForm,
+    explanation="This picks untested compounds from a catalogue, and seals the model's predictions as a blind test. "
+    "A catalogue's first selection takes longer, as its descriptors are computed.",
+)
+def select_candidates(self: Any, request: HttpRequest, assay: Assay, **choices: Any) -> Model:
+    return candidates.request_blind_test(assay=assay, **choices)
+
+
+_page = admin.site.get_model_admin(Assay)
+assert isinstance(_page, AssayAdmin)
+_page.actions_detail = [name for name in _page.actions_detail if name != "select_candidates"]
+_page.add_operation(select_candidates)

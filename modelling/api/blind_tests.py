@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Any
 
 from django.http import HttpResponseBase
@@ -9,18 +10,44 @@ from rest_framework.response import Response
 
 from core.api.base import validated
 from core.api.forms import serializer_for
-from core.api.imports import CSV
+from core.api.imports import CSV, import_action
 from core.api.jobs import JobSerializer, accepted
 from core.downloads import csv_download
+from core.errors import Refusal
 from experiments.models import Assay
 from modelling.api.versions import row_of
-from modelling.forms import CandidatesForm, DropForm
+from modelling.blind_forms import CandidatesForm, DropForm, RivalForm, SetUpForm
 from modelling.models import BlindTest, Candidate, SealedPrediction
-from modelling.services import blind_tests, candidates
+from modelling.services import blind_tests, candidates, ordering, sealing
+from modelling.services.sealing import Guess
+from registry.models import Compound
 from registry.services import lookup
 
+PROPOSE, CHANGE, SEAL = "modelling.add_blindtest", "modelling.change_blindtest", "modelling.add_sealedprediction"
+NAMED_BY = "Its id, name, CAS number or SMILES."
+
 ProposalSerializer = serializer_for(CandidatesForm, "Proposal", assay=row_of(Assay))
-DropSerializer = serializer_for(DropForm)
+DropSerializer, SetUpSerializer, RivalSerializer = map(serializer_for, (DropForm, SetUpForm, RivalForm))
+
+
+class AdditionSerializer(serializers.Serializer):
+    compounds = serializers.ListField(child=serializers.CharField(help_text=NAMED_BY), max_length=sealing.MOST_BY_HAND)
+
+
+class HandPickedSerializer(AdditionSerializer):
+    assay = row_of(Assay)
+
+
+class GuessSerializer(serializers.Serializer):
+    compound = serializers.CharField(help_text=NAMED_BY)
+    prediction = serializers.FloatField()
+    low = serializers.FloatField(default=None, allow_null=True, help_text="Of the 80 % interval.")
+    high = serializers.FloatField(default=None, allow_null=True)
+
+
+class EnvelopeSerializer(serializers.Serializer):
+    predictor = serializers.CharField(max_length=100, help_text="A name for your method.")
+    predictions = serializers.ListField(child=GuessSerializer(), allow_empty=False, max_length=10_000)
 
 
 class SealedPredictionSerializer(serializers.ModelSerializer):
@@ -39,33 +66,100 @@ class CandidateSerializer(serializers.ModelSerializer):
 
 
 class BlindTestSerializer(serializers.ModelSerializer):
-    candidates = CandidateSerializer(many=True)
+    candidates = CandidateSerializer(many=True, source="chosen")
+    reserve = CandidateSerializer(many=True, source="in_reserve")
 
     class Meta:
         model = BlindTest
         fields = "__all__"
 
 
+def _compounds(texts: Sequence[str]) -> list[Compound]:
+    return list(map(lookup.compound, texts))
+
+
+def _guess(number: int, row: dict[str, Any]) -> tuple[Compound, Guess]:
+    try:
+        return lookup.compound(row["compound"]), Guess(row["prediction"], row["low"], row["high"])
+    except Refusal as refusal:
+        raise Refusal(f"Row {number}: {refusal}") from None
+
+
 class BlindTestViewSet(viewsets.ReadOnlyModelViewSet):
-    queryset = BlindTest.objects.prefetch_related("candidates__compound", "candidates__prediction")
+    queryset = BlindTest.objects.prefetch_related("candidates__compound", "candidates__predictions")
     serializer_class = BlindTestSerializer
-    filterset_fields = ["assay", "state"]
     permission = None
+    import_file = import_action("predictions")
 
     @extend_schema(request=ProposalSerializer, responses={202: JobSerializer})
     def create(self, request: Request) -> Response:
-        """Runs ExChem, and seals the current model's predictions."""
+        """Chooses candidates from a catalogue, and seals a model's predictions."""
         return accepted(candidates.request_blind_test(**validated(ProposalSerializer, request)))
 
+    @extend_schema(request=HandPickedSerializer, responses={202: JobSerializer})
+    @action(detail=False, methods=["post"], url_path="by-hand", permission=PROPOSE)
+    def by_hand(self, request: Request) -> Response:
+        """Starts a blind test with compounds of your own choice."""
+        given = validated(HandPickedSerializer, request)
+        return accepted(sealing.request_by_hand(assay=given["assay"], compounds=_compounds(given["compounds"])))
+
+    @extend_schema(request=AdditionSerializer, responses={202: JobSerializer})
+    @action(detail=True, methods=["post"], permission=PROPOSE)
+    def add(self, request: Request, pk: Any) -> Response:
+        test, compounds = self.get_object(), _compounds(validated(AdditionSerializer, request)["compounds"])
+        return accepted(sealing.request_by_hand(assay=test.assay, compounds=compounds, test=test))
+
     @extend_schema(request=DropSerializer)
-    @action(detail=True, methods=["post"], permission="modelling.change_blindtest")
+    @action(detail=True, methods=["post"], permission=CHANGE)
     def drop(self, request: Request, pk: Any) -> Response:
-        given = validated(DropSerializer, request)
-        blind_tests.drop(test=self.get_object(), compound=lookup.compound(given["compound"]), reason=given["reason"])
+        test, given = self.get_object(), validated(DropSerializer, request)
+        blind_tests.drop(test=test, compound=lookup.compound(given.pop("compound")), **given)
+        return self.retrieve(request)
+
+    @extend_schema(request=EnvelopeSerializer)
+    @action(detail=True, methods=["post"], permission=SEAL)
+    def seal(self, request: Request, pk: Any) -> Response:
+        """Seals your own predictions, one for each unmeasured candidate. They are scored beside Eudio's."""
+        test, given = self.get_object(), validated(EnvelopeSerializer, request)
+        guesses = [_guess(number, row) for number, row in enumerate(given["predictions"], 1)]
+        sealing.seal_guesses(test=test, predictor=given["predictor"], guesses=guesses)
+        return self.retrieve(request)
+
+    @extend_schema(request=RivalSerializer, responses={202: JobSerializer})
+    @action(detail=True, methods=["post"], url_path="seal-model", permission=SEAL)
+    def seal_model(self, request: Request, pk: Any) -> Response:
+        """Seals the predictions of another of the assay's models too."""
+        return accepted(sealing.request_rival(test=self.get_object(), **validated(RivalSerializer, request)))
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"], url_path="mark-ordered", permission=CHANGE)
+    def mark_ordered(self, request: Request, pk: Any) -> Response:
+        ordering.mark_ordered(test=self.get_object())
+        return self.retrieve(request)
+
+    @extend_schema(request=SetUpSerializer)
+    @action(detail=True, methods=["post"], url_path="set-up", permission="experiments.add_experiment")
+    def set_up(self, request: Request, pk: Any) -> Response:
+        """Makes experiments with empty flasks. Each candidate then names its `experiment`."""
+        ordering.set_up_experiments(test=self.get_object(), **validated(SetUpSerializer, request))
         return self.retrieve(request)
 
     @extend_schema(responses=CSV)
     @action(detail=True)
     def csv(self, request: Request, pk: Any) -> HttpResponseBase:
+        """The candidates, the reserve included, with the predictions of the test's own model."""
         test = self.get_object()
         return csv_download(str(test), blind_tests.HEADER, blind_tests.table(test))
+
+    @extend_schema(responses=CSV)
+    @action(detail=True)
+    def predictions(self, request: Request, pk: Any) -> HttpResponseBase:
+        """Every predictor's."""
+        test = self.get_object()
+        return csv_download(f"{test} predictions", blind_tests.PREDICTIONS_HEADER, blind_tests.predictions_table(test))
+
+    @extend_schema(responses=CSV)
+    @action(detail=True, url_path="order-list")
+    def order_list(self, request: Request, pk: Any) -> HttpResponseBase:
+        test = self.get_object()
+        return csv_download(f"{test} order list", ordering.HEADER, ordering.order_list(test))

@@ -1,4 +1,4 @@
-from modelling.api import blind_tests, descriptors, schedules, trained_models, versions
+from modelling.api import blind_tests, descriptors, landscapes, schedules, trained_models, versions
 
 ROUTES = {
     "descriptor-tables": descriptors.DescriptorTableViewSet,
@@ -7,5 +7,6 @@ ROUTES = {
     "feature-sets": versions.FeatureSetViewSet,
     "models": trained_models.TrainedModelViewSet,
     "schedules": schedules.ScheduleViewSet,
+    "landscapes": landscapes.LandscapeViewSet,
     "blind-tests": blind_tests.BlindTestViewSet,
 }

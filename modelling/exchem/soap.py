@@ -1,69 +1,139 @@
-"""The SOAP average kernel: K(A, B) = mean over atom pairs of (p·q)², normalised so that K(A, A) = 1."""
+"""The SOAP average kernel: K(A, B) = Σ (p·q)² over pairs of unit atom spectra, normalised so that K(A, A) = 1.
+
+The references' spectra span few dimensions, so every atom is first reduced to its coordinates u in that span. With z
+its part along the span's leading directions, a = z·z' and e = u·u' − a,
+
+    (u·u')² = a (2 u·u' − a) + e².
+
+The first term sums to the product of two matrices, Σ z ⊗ u over A's atoms and its counterpart for B. The second is
+small, and is summed only along the few directions in which B's rest is large. What that neglects has a bound, and a
+molecule for which the bound is too high is compared atom by atom.
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import lru_cache
-from itertools import combinations_with_replacement
-from typing import Any
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
-from rdkit import Chem
+
+from core.parallel import cores
+from modelling.exchem.atoms import Atoms
+from modelling.learners import threads
+
+if TYPE_CHECKING:
+    from modelling.exchem.spectra import Pair, Spectra
 
 GEOMETRY = "mmff"
-SETTINGS = {"r_cut": 2.0, "sigma": 0.3, "n_max": 8, "l_max": 6}
+# Of the method, for what is stored.
+VERSION = 1
+# How much of an average unit spectrum may lie outside the span, along any one direction.
+OUTSIDE_SPAN = 1e-4
+LEADING = 48
+LARGE_REST = 2e-3
+LARGEST_BOUND = 7e-5
+# Both limit the memory.
+ATOMS_AT_ONCE, REFERENCE_ATOMS_AT_ONCE = 3000, 2000
 
 
-@dataclass(frozen=True)
-class Environments:
-    """A molecule's unit atom vectors, in one block of columns for each pair of its elements.
+class _Vectors:
+    """Rows that each belong to one of the references."""
 
-    The blocks of other elements are zero, so they need neither computing nor a list of elements fixed in advance.
-    """
+    def __init__(self, by_reference: Sequence[np.ndarray]) -> None:
+        self.rows = np.concatenate(by_reference)
+        self.owners = np.repeat(np.eye(len(by_reference), dtype=np.float32), list(map(len, by_reference)), axis=0)
 
-    blocks: dict[tuple[int, int], np.ndarray]
-    self_overlap: float
-
-
-@lru_cache(maxsize=256)
-def _descriptor(elements: tuple[int, ...]) -> tuple[Any, dict[tuple[int, int], slice]]:
-    from dscribe.descriptors import SOAP
-
-    soap = SOAP(species=list(elements), periodic=False, **SETTINGS)
-    return soap, {pair: soap.get_location(pair) for pair in combinations_with_replacement(elements, 2)}
+    def squared_products(self, u: np.ndarray) -> np.ndarray:
+        """Shaped (rows of u, references)."""
+        return np.square(u @ self.rows.T) @ self.owners
 
 
-def atoms_of(molblock: str) -> Any:
-    from ase import Atoms
+class _References:
+    def __init__(self, molecules: Atoms) -> None:
+        spectra = _spectra(molecules)
+        self.bases: dict[Pair, tuple[slice, np.ndarray]] = {}
+        self.size = 0
+        for pair, atoms, block in spectra.blocks():
+            basis = _principal(block / spectra.norms[atoms, None], OUTSIDE_SPAN**2 * len(atoms))
+            self.bases[pair] = slice(self.size, self.size + len(basis)), _unit(basis).T
+            self.size += len(basis)
+        u = self._coordinates(molecules, spectra)
+        self.leading = _unit(_principal(u, OUTSIDE_SPAN**2)[:LEADING]).T
+        z = u @ self.leading
+        rest = u - z @ self.leading.T
+        self.moments = _moments(z, u + rest, molecules.starts)
+        self.atoms = _Vectors(np.split(u, molecules.starts[1:-1]))
+        self.large_rests = _Vectors([_principal(one, LARGE_REST) for one in np.split(rest, molecules.starts[1:-1])])
 
-    mol = Chem.MolFromMolBlock(molblock, sanitize=False, removeHs=False)
-    return Atoms([atom.GetAtomicNum() for atom in mol.GetAtoms()], mol.GetConformer().GetPositions())
+    def _coordinates(self, molecules: Atoms, spectra: "Spectra") -> np.ndarray:
+        """Scaled so that the kernel needs no further normalising."""
+        u = np.zeros((len(spectra.norms), self.size), np.float32)
+        for pair, atoms, block in spectra.blocks():
+            if pair in self.bases:
+                columns, basis = self.bases[pair]
+                u[atoms, columns] = block @ basis
+        scales = np.repeat(spectra.self_overlaps**-0.25, np.diff(molecules.starts)) / spectra.norms
+        u *= scales.astype(np.float32)[:, None]
+        return u
+
+    def similarities(self, molecules: Atoms) -> np.ndarray:
+        u, starts = self._coordinates(molecules, _spectra(molecules)), molecules.starts
+        z = u @ self.leading
+        found = _moments(z, u, starts) @ self.moments.T
+        found += np.add.reduceat(self.large_rests.squared_products(u), starts[:-1])
+        bounds = LARGE_REST * np.add.reduceat(np.vecdot(u, u) - np.vecdot(z, z), starts[:-1])
+        for at in np.flatnonzero(bounds > LARGEST_BOUND):
+            found[at] = self.atoms.squared_products(u[starts[at] : starts[at + 1]]).sum(axis=0)
+        return found
 
 
-def environments(molblock: str) -> Environments:
-    atoms = atoms_of(molblock)
-    soap, places = _descriptor(tuple(sorted(set(atoms.numbers.tolist()))))
-    vectors = soap.create(atoms)
-    vectors = (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float32)
-    overlap = float(np.square(vectors @ vectors.T).sum())
-    return Environments({pair: vectors[:, place] for pair, place in places.items()}, overlap)
+def _spectra(molecules: Atoms) -> "Spectra":
+    from modelling.exchem.spectra import spectra  # loads numba
+
+    return spectra(molecules)
+
+
+def _principal(rows: np.ndarray, least: float) -> np.ndarray:
+    """The principal axes whose sum of squares is above `least`, the largest first, each as long as that sum's root."""
+    exact = rows.astype(float)
+    if len(rows) < rows.shape[1]:
+        squares, vectors = np.linalg.eigh(exact @ exact.T)
+        axes = vectors[:, squares > least].T @ exact
+    else:
+        squares, vectors = np.linalg.eigh(exact.T @ exact)
+        axes = (vectors[:, squares > least] * np.sqrt(squares[squares > least])).T
+    return axes[::-1].astype(np.float32)
+
+
+def _unit(rows: np.ndarray) -> np.ndarray:
+    return rows / np.linalg.norm(rows, axis=1, keepdims=True)
+
+
+def _moments(z: np.ndarray, u: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    moments = np.empty((len(starts) - 1, z.shape[1], u.shape[1]), np.float32)
+    for moment, (start, stop) in zip(moments, pairwise(starts.tolist()), strict=True):
+        np.matmul(z[start:stop].T, u[start:stop], out=moment)
+    return moments.reshape(len(moments), -1)
+
+
+class Kernel:
+    """Similarities to these references, within 1e-4 of the exact kernel."""
+
+    def __init__(self, references: Atoms) -> None:
+        with threads.blas(small=True):
+            self.groups = list(map(_References, references.batches(REFERENCE_ATOMS_AT_ONCE)))
+        self.count = len(references)
+
+    def __call__(self, molecules: Atoms) -> np.ndarray:
+        """Shaped (molecules, references)."""
+
+        def compare(batch: Atoms) -> np.ndarray:
+            return np.hstack([np.empty((len(batch), 0), np.float32), *(one.similarities(batch) for one in self.groups)])
+
+        with threads.blas(small=True), ThreadPoolExecutor(cores()) as pool:
+            blocks = pool.map(compare, molecules.batches(ATOMS_AT_ONCE))
+            return np.vstack([np.empty((0, self.count), np.float32), *blocks]).clip(0, 1)
 
 
 def similarities(references: Sequence[str], molblocks: Sequence[str]) -> np.ndarray:
-    """Shaped (molblocks, references)."""
-    known = [environments(molblock) for molblock in references]
-    sizes = [len(next(iter(one.blocks.values()))) for one in known]
-    starts = np.cumsum([0, *sizes])
-    stacked: dict[tuple[int, int], np.ndarray] = {}
-    for one, start, size in zip(known, starts[:-1], sizes, strict=True):
-        for pair, block in one.blocks.items():
-            if pair not in stacked:
-                stacked[pair] = np.zeros((block.shape[1], starts[-1]), np.float32)
-            stacked[pair][:, start : start + size] = block.T
-    overlaps = np.array([one.self_overlap for one in known])
-
-    kernel = np.zeros((len(molblocks), len(known)))
-    for row, one in enumerate(map(environments, molblocks)):
-        if shared := [block @ stacked[pair] for pair, block in one.blocks.items() if pair in stacked]:
-            per_atom = np.square(np.sum(shared, axis=0)).sum(axis=0)
-            kernel[row] = np.add.reduceat(per_atom, starts[:-1]) / np.sqrt(one.self_overlap * overlaps)
-    return kernel
+    return Kernel(Atoms.read(references))(Atoms.read(molblocks))

@@ -1,30 +1,159 @@
-"""The paper's way to choose a blind test."""
+"""Ways to choose the next compounds. Each yields picks, the best first, for as long as more are wanted."""
 
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
+if TYPE_CHECKING:
+    from modelling.exchem.belief import Belief
+
 PARENTS = 20
 CHILDREN = 5
+# Candidates among which a batch is put together.
+SHORTLIST = 3000
+# Each pick is supposed to disappoint by this many standard deviations, so that the next does not rest on the same hope.
+SHORTFALL = 0.5
+# The prior correlation of near-twins, such as positional isomers.
+TWINS = 0.85
+
+AIMS = {"inhibitors": "inhibitors", "accelerators": "accelerators", "target": "a target value"}
+
+
+@dataclass(frozen=True)
+class Aim:
+    kind: str = "inhibitors"
+    target: float = 0.0
+
+    def utility(self, ie: np.ndarray) -> np.ndarray:
+        return {"inhibitors": ie, "accelerators": -ie, "target": -np.abs(ie - self.target)}[self.kind]
+
+    def __str__(self) -> str:
+        return f"an IE near {self.target:g} %" if self.kind == "target" else self.kind
 
 
 @dataclass(frozen=True)
 class Pick:
+    """Both numbers are places: among the candidates, and among the tested compounds."""
+
     candidate: int
-    parent: int
-    similarity: float
+    reason: str
+    parent: int | None = None
 
 
-def draw_parents(tested: int, random: np.random.Generator) -> list[int]:
-    return list(random.permutation(tested)[:PARENTS].tolist())
+@dataclass(frozen=True)
+class Solutions:
+    """Rows as `learners.solutions` defines them. NaN marks a compound whose descriptors failed."""
+
+    tested: np.ndarray
+    pending: np.ndarray
+    candidates: np.ndarray
 
 
-def shuffled_children(similarities: np.ndarray, random: np.random.Generator) -> list[Pick]:
-    """The most similar candidates (rows) of each parent (columns), in random order. A shared child counts once."""
-    children: dict[int, Pick] = {}
-    for parent, column in enumerate(similarities.T):
-        for candidate in np.argsort(-column, kind="stable")[:CHILDREN].tolist():
-            if candidate not in children or children[candidate].similarity < column[candidate]:
-                children[candidate] = Pick(candidate, parent, float(column[candidate]))
-    picks = list(children.values())
-    return [picks[index] for index in random.permutation(len(picks))]
+class Situation(Protocol):
+    """What a strategy may ask for. Only what it does ask for is computed."""
+
+    aim: Aim
+    random: np.random.Generator
+    # The tested compounds' efficiencies.
+    values: np.ndarray
+
+    def solutions(self) -> Solutions: ...
+
+    def similarities(self, parents: Sequence[int]) -> np.ndarray:
+        """By the SOAP kernel, shaped (candidates, parents). NaN where there is no geometry."""
+
+    def predictions(self, ranking: Callable[[], np.ndarray]) -> np.ndarray:
+        """The model's, NaN where it has none. If it cannot afford all, for the first of `ranking`'s candidates."""
+
+
+def exchem(situation: Situation) -> Iterator[Pick]:
+    """Random children of random parents. Once the nearest five of each are used up, the next five follow."""
+    parents = situation.random.permutation(len(situation.values))[:PARENTS].tolist()
+    similarities = situation.similarities(parents)
+    nearest = np.argsort(-similarities, axis=0, kind="stable")
+    seen: set[int] = set()
+    for start in range(0, len(nearest), CHILDREN):
+        children: dict[int, tuple[float, int, int]] = {}
+        for rank, row in enumerate(nearest[start : start + CHILDREN].tolist(), start + 1):
+            for parent, child in enumerate(row):
+                if child not in seen and np.isfinite(similarity := similarities[child, parent]):
+                    children[child] = max((similarity, parent, rank), children.get(child, (0, 0, 0)))
+        seen.update(children)
+        for child in situation.random.permutation(list(children)).tolist():
+            _, parent, rank = children[child]
+            yield Pick(child, f"Drawn at random: number {rank} in similarity to a random parent.", parents[parent])
+
+
+def exploit(situation: Situation) -> Iterator[Pick]:
+    def by_cheap_descriptors() -> np.ndarray:
+        belief, places = _belief(situation)
+        return places[places >= 0][np.argsort(-belief.mean[places >= 0], kind="stable")]
+
+    utility = situation.aim.utility(situation.predictions(by_cheap_descriptors))
+    predicted = int(np.isfinite(utility).sum())
+    for rank, candidate in enumerate(np.argsort(-utility, kind="stable")[:predicted].tolist(), 1):
+        yield Pick(candidate, f"Number {rank} of the {predicted:,} that the model ranked for {situation.aim}.")
+
+
+def explore(situation: Situation) -> Iterator[Pick]:
+    for candidate, _, variance in _batch(situation, lambda belief, mean, variance: variance, 0):
+        yield Pick(candidate, f"The least known, given the picks before it: {variance**0.5:.1f} SD of uncertainty.")
+
+
+def bayesian(situation: Situation) -> Iterator[Pick]:
+    for candidate, chance, variance in _batch(situation, lambda belief, *both: belief.chance(*both), SHORTFALL):
+        basis = "a lead from similar tested compounds" if variance < 0.7 else "a bet on less known chemistry"
+        yield Pick(candidate, f"A {chance:.0%} chance of the best tenth for {situation.aim}: {basis}.")
+
+
+def _belief(situation: Situation) -> tuple["Belief", np.ndarray]:
+    """About the pending compounds and then the candidates, with each one's place among the latter, negative if none."""
+    from modelling.exchem.belief import Belief, Covariance  # loads scikit-learn
+
+    given = situation.solutions()
+    tested, untested = given.tested, np.vstack([given.pending, given.candidates])
+    known, usable = np.isfinite(tested).all(axis=1), np.isfinite(untested).all(axis=1)
+    covariance = Covariance(np.vstack([tested[known], untested[usable]]))
+    belief = Belief(tested[known], situation.aim.utility(situation.values[known]), untested[usable], covariance)
+    return belief, np.flatnonzero(usable) - len(given.pending)
+
+
+def _batch(
+    situation: Situation, worth: Callable[["Belief", np.ndarray, np.ndarray], np.ndarray], shortfall: float
+) -> Iterator[tuple[int, float, float]]:
+    """Each pick with its worth and variance. Compounds that await another blind test count as earlier picks."""
+    from modelling.exchem.belief import Batch
+
+    belief, places = _belief(situation)
+    pending = np.flatnonzero(places < 0)
+    shuffled = situation.random.permutation(np.flatnonzero(places >= 0))
+    ranked = shuffled[np.argsort(-worth(belief, belief.mean, belief.variance)[shuffled], kind="stable")]
+    shortlist = np.concatenate([pending, ranked[:SHORTLIST]])
+    batch = Batch(belief, shortlist)
+    taken, twins = np.arange(len(shortlist)) < len(pending), np.zeros(len(shortlist), bool)
+    for step in range(len(shortlist)):
+        at = step
+        if step >= len(pending):
+            worths = worth(belief, batch.mean, batch.variance)
+            free = np.flatnonzero(~taken if (taken | twins).all() else ~taken & ~twins)
+            at = int(free[np.argmax(worths[free])])
+            yield int(places[shortlist[at]]), float(worths[at]), float(batch.variance[at])
+        taken[at] = True
+        twins |= batch.suppose(at, shortfall) > TWINS
+
+
+@dataclass(frozen=True)
+class Strategy:
+    label: str
+    picks: Callable[[Situation], Iterator[Pick]]
+
+
+STRATEGIES = {
+    "bayesian": Strategy("bayesian: promising or little known, without near-twins", bayesian),
+    "exploit": Strategy("exploit: the model's best predictions", exploit),
+    "explore": Strategy("explore: the least known compounds", explore),
+    "exchem": Strategy("exchem: the paper's random parents and children", exchem),
+}
+DEFAULT_STRATEGY = "bayesian"

@@ -1,46 +1,100 @@
+from functools import cached_property
+
+import pgtrigger
+from django.conf import settings
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
+from django.db.models import Q
 
 from core import audit
 from core.constraints import frozen
-from experiments.models import Assay
+from experiments.models import Assay, Experiment
 from modelling.models.versions import TrainedModel
-from registry.models import Catalogue, Compound
+from registry.models import Batch, Catalogue, Compound
 
 
 class BlindTest(models.Model):
     class State(models.TextChoices):
         PROPOSED = "proposed"
+        ORDERED = "ordered"
+        MEASURED = "measured"
         SCORED = "scored"
+
+    OPEN = (State.PROPOSED, State.ORDERED)
 
     assay = models.ForeignKey(Assay, models.PROTECT, related_name="blind_tests")
     round = models.PositiveIntegerField(help_text="Counted for each assay.")
     catalogue = models.ForeignKey(Catalogue, models.SET_NULL, null=True, related_name="+")
     model = models.ForeignKey(TrainedModel, models.PROTECT, related_name="blind_tests")
-    strategy = models.CharField(max_length=50)
-    seed = models.PositiveIntegerField()
+    strategy = models.CharField(max_length=50, blank=True, help_text="Empty if the candidates were chosen by hand.")
+    seed = models.PositiveIntegerField(null=True)
+    choices = models.JSONField(default=dict, help_text="The selection's aim and filters.")
+    notes = models.TextField(blank=True, help_text="What the selection passed over.")
     state = models.CharField(max_length=20, choices=State, default=State.PROPOSED)
-    scores = models.JSONField(null=True)
+    scores = models.JSONField(null=True, help_text="Of its model's predictions.")
+    other_scores = models.JSONField(default=list, help_text="Of every other predictor's.")
     created_at = models.DateTimeField(auto_now_add=True)
+    ordered_at = models.DateTimeField(null=True)
 
     class Meta:
         ordering = ["-id"]
         constraints = [models.UniqueConstraint(fields=["assay", "round"], name="one_blind_test_per_round")]
+        triggers = [pgtrigger.ReadOnly(name="sealed", fields=["assay", "model"])]
 
     def __str__(self) -> str:
         return f"{self.assay} blind test {self.round}"
+
+    @property
+    def chosen(self) -> list["Candidate"]:
+        return [candidate for candidate in self.candidates.all() if not candidate.reserve]
+
+    @property
+    def in_reserve(self) -> list["Candidate"]:
+        return [candidate for candidate in self.candidates.all() if candidate.reserve]
+
+
+class CandidateQuerySet(models.QuerySet["Candidate"]):
+    def remaining(self) -> "CandidateQuerySet":
+        return self.filter(reserve=False, dropped_because="")
 
 
 @audit.tracked(creation=False)
 class Candidate(models.Model):
     blind_test = models.ForeignKey(BlindTest, models.PROTECT, related_name="candidates")
     compound = models.ForeignKey(Compound, models.PROTECT, related_name="candidacies")
+    batch = models.ForeignKey(Batch, models.SET_NULL, null=True, related_name="+", help_text="What to order.")
     parent = models.ForeignKey(Compound, models.PROTECT, null=True, related_name="+")
     similarity = models.FloatField(null=True)
+    reason = models.TextField(help_text="Why it was chosen.")
+    solubility_M = models.FloatField("solubility (mol/L)", help_text="Estimated, at the protocol's pH.")
+    doubtful = models.BooleanField(help_text="Whether that is below the protocol's concentration.")
+    reserve = models.BooleanField(default=False, help_text="It is sealed, but tested only if it replaces another.")
+    experiment = models.ForeignKey(Experiment, models.SET_NULL, null=True, related_name="+")
     measured = models.FloatField(null=True, help_text="The result that a dataset would take.")
     dropped_because = models.TextField(blank=True)
+    insoluble = models.BooleanField(default=False, help_text="Whether that is why it was dropped.")
+
+    objects = CandidateQuerySet.as_manager()
 
     class Meta:
         ordering = ["id"]
+        triggers = [
+            pgtrigger.Trigger(
+                name="sealed",
+                when=pgtrigger.Before,
+                operation=pgtrigger.UpdateOf("blind_test_id", "compound_id"),
+                func="""
+                    IF NEW.blind_test_id <> OLD.blind_test_id OR NEW.compound_id <> ALL (
+                        SELECT OLD.compound_id UNION
+                        SELECT merged_into_id FROM registry_compound
+                        WHERE id = OLD.compound_id AND merged_into_id IS NOT NULL
+                    ) THEN
+                        RAISE EXCEPTION 'Cannot move a sealed prediction, except by a merge';
+                    END IF;
+                    RETURN NEW;
+                """,
+            )
+        ]
 
     def __str__(self) -> str:
         return str(self.compound)
@@ -49,17 +103,39 @@ class Candidate(models.Model):
     def audit_label(self) -> str:
         return str(self)
 
+    @property
+    def remains(self) -> bool:
+        return not self.reserve and not self.dropped_because
+
+    @cached_property
+    def prediction(self) -> "SealedPrediction":
+        """That of the blind test's own model, which is sealed first."""
+        return self.predictions.all()[0]
+
 
 class SealedPrediction(models.Model):
-    candidate = models.OneToOneField(Candidate, models.PROTECT, related_name="prediction")
+    """Made by one of Eudio's models, or else by a predictor of the user's."""
+
+    candidate = models.ForeignKey(Candidate, models.PROTECT, related_name="predictions")
+    model = models.ForeignKey(TrainedModel, models.PROTECT, null=True, related_name="+")
+    predictor = models.TextField(help_text="The model's name, or the one that the user gave.")
     structure = models.TextField()
     value = models.FloatField()
-    low = models.FloatField()
-    high = models.FloatField()
-    in_domain = models.BooleanField()
+    low = models.FloatField(null=True)
+    high = models.FloatField(null=True)
+    box = ArrayField(models.FloatField(), default=list, help_text="The members' least, quartiles and greatest.")
+    in_domain = models.BooleanField(null=True)
     sealed_at = models.DateTimeField(auto_now_add=True)
+    sealed_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
 
     class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(fields=["candidate", "model"], name="one_prediction_per_model"),
+            models.UniqueConstraint(
+                fields=["candidate", "predictor"], condition=Q(model=None), name="one_prediction_per_predictor"
+            ),
+        ]
         triggers = [frozen()]
 
     def __str__(self) -> str:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import njit
 
-from modelling.selection.lanes import WIDTH, if_above, load, spread, store
+from modelling.lanes import WIDTH, if_above, load, spread, store
 
 # scikit-learn splits only between values that differ by more than this, in single precision.
 RESOLUTION = 1e-7

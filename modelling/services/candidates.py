@@ -1,154 +1,169 @@
-"""ExChem: chooses the next compounds to test from a catalogue."""
+"""Chooses the next compounds to test from a catalogue."""
 
 import secrets
-from collections.abc import Iterator, Sequence
-from dataclasses import astuple, dataclass
-from functools import partial
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, fields
+from itertools import islice
+from typing import Any, Self
 
 import numpy as np
-from django.db.models import Q, QuerySet
-from django.db.models.functions import Left
 
 from core import jobs
 from core.errors import Refusal
 from core.models import Job
-from core.parallel import batched, parallel_map
 from core.progress import Progress
-from experiments.models import Assay, Run
-from modelling.exchem import soap, strategies
-from modelling.models import BlindTest, Candidate, SealedPrediction, TrainedModel
-from modelling.services import datasets, predicting, promotion, versions
+from experiments.models import Assay
+from modelling.exchem import strategies
+from modelling.exchem.strategies import Aim, Solutions
+from modelling.learners import threads
+from modelling.models import Candidate, TrainedModel
+from modelling.services import blindness, features, predicting, preparing, promotion, proposals, screening, sealing
 from modelling.services.computing import Store
-from modelling.services.predicting import Prediction, Query
+from modelling.services.proposals import Proposal
+from modelling.services.screening import Filters
+from modelling.services.shelf import Shelf
 from registry.models import Catalogue, Compound
 
-STRATEGIES = {"exchem": "exchem: the paper's random parents and children"}
+STRATEGIES = {name: strategy.label for name, strategy in strategies.STRATEGIES.items()}
+CHEAP_DESCRIPTORS = "solution+2d"
+# Processor time: for one prediction besides its descriptors, and for all that a strategy may ask of the model.
+PREDICTION_S, BUDGET_S = 0.002, 60
+# A model may cost this many predictions for each pick in any case.
+SHORTLIST_PER_PICK = 3
+# Compounds in a row that the model cannot predict, after which the rest are not tried.
+MOST_UNPREDICTED = 3000
+NAMED_IN_NOTES = 5
 
 
 @dataclass(frozen=True)
-class Proposal:
-    compound: Compound
-    parent: Compound
-    similarity: float
-    prediction: Prediction
+class Choices:
+    strategy: str
+    aim: Aim
+    filters: Filters
+    count: int
+    reserve: int
+    seed: int
+
+    @classmethod
+    def of(
+        cls,
+        strategy: str = strategies.DEFAULT_STRATEGY,
+        aim: str = "inhibitors",
+        target_ie: float | None = None,
+        count: int = 20,
+        reserve: int = 5,
+        seed: int | None = None,
+        **filters: Any,
+    ) -> Self:
+        if (aim == "target") != (target_ie is not None):
+            raise Refusal("The aim 'target' and a target IE go together: give both or neither.")
+        seed = secrets.randbelow(10**6) if seed is None else seed
+        given = {name: value for name, value in filters.items() if value is not None}
+        return cls(strategy, Aim(aim, target_ie or 0), Filters(**given), count, reserve, seed)
+
+    def options(self) -> dict[str, Any]:
+        """What `of` takes."""
+        own = {field.name: getattr(self, field.name) for field in fields(self) if field.name != "filters"}
+        target = self.aim.target if self.aim.kind == "target" else None
+        return own | {"aim": self.aim.kind, "target_ie": target} | asdict(self.filters)
 
 
-def new_seed() -> int:
-    return secrets.randbelow(10**6)
+def solutions_of(structures: Sequence[str], molar: float, progress: Progress) -> np.ndarray:
+    x = preparing.descriptors(structures, features.names_in(CHEAP_DESCRIPTORS), True, progress).values
+    return np.column_stack([x, np.full(len(x), molar)])
 
 
-def _ruled_out(model: TrainedModel) -> set[str]:
-    """The keys without stereo of all that is tested, on the bench, insoluble or awaiting another blind test."""
-    assay = model.assay
-    on_bench = Run.objects.filter(Q(experiment__assay=assay) | Q(deviation=Run.Deviation.INSOLUBLE))
-    proposed = Candidate.objects.filter(blind_test__assay=assay)
-    return {
-        *model.dataset.scored_rows.values_list("group", flat=True),
-        *assay.results.values_list(Left("compound__inchikey", 14), flat=True),
-        *on_bench.exclude(batch=None).values_list(Left("batch__compound__inchikey", 14), flat=True),
-        *proposed.values_list(Left("compound__inchikey", 14), flat=True),
-    }
+class _Situation:
+    """A strategy's view of the assay and the screened catalogue."""
 
+    def __init__(self, model: TrainedModel, shelf: Shelf, places: np.ndarray, choices: Choices, progress: Progress):
+        self.model, self.shelf, self.places, self.progress = model, shelf, places, progress
+        self.wanted = choices.count + choices.reserve
+        self.structures = [shelf.structures[place] for place in places]
+        self.tested = proposals.tested(model.assay)
+        if not self.tested:
+            raise Refusal(f"{model.assay} has no tested compounds.")
+        self.aim, self.random = choices.aim, np.random.default_rng(choices.seed)
+        self.values = np.array([result.value for result in self.tested])
 
-def _by_skeleton(compounds: QuerySet[Compound], without: set[str]) -> list[tuple[int, str]]:
-    """The id and SMILES of one compound for each skeleton, in an order that database ids do not affect."""
-    found: dict[str, tuple[int, str]] = {}
-    for key, compound_id, smiles in compounds.order_by("inchikey").values_list("inchikey", "id", "smiles").iterator():
-        if key[:14] not in without:
-            found.setdefault(key[:14], (compound_id, smiles))
-    return list(found.values())
+    def solutions(self) -> Solutions:
+        pending = sorted(blindness.pending(self.model.assay).values_list("compound__smiles", flat=True))
+        everything = [*(result.compound.smiles for result in self.tested), *pending, *self.structures]
+        progress = self.progress.part(0, 0.6, f"Computing the descriptors of {len(everything):,} compounds")
+        x = solutions_of(everything, self.model.assay.protocol.concentration_M, progress)
+        return Solutions(*np.split(x, np.cumsum([len(self.tested), len(pending)])))
 
+    def similarities(self, parents: Sequence[int]) -> np.ndarray:
+        references = [self.tested[at].compound.smiles for at in parents]
+        return np.concatenate(list(self.shelf.similarities(references, self.progress)))[self.places]
 
-def _with_geometry(compounds: Sequence[tuple[int, str]], ids: list[int], progress: Progress) -> Iterator[str]:
-    """The molblocks of the compounds that have a geometry, whose ids are added to `ids` along the way."""
-    geometries = Store([soap.GEOMETRY]).read([smiles for _, smiles in compounds], progress)
-    for (compound_id, _), found in zip(compounds, geometries, strict=True):
-        if not found[soap.GEOMETRY].failure:
-            ids.append(compound_id)
-            yield bytes(found[soap.GEOMETRY].content).decode()
+    def predictions(self, ranking: Callable[[], np.ndarray]) -> np.ndarray:
+        each_s = PREDICTION_S + Store(list(features.method_versions(self.model.descriptors))).typical_s
+        affordable = max(int(BUDGET_S / each_s), SHORTLIST_PER_PICK * self.wanted)
+        asked = np.arange(len(self.places)) if len(self.places) <= affordable else ranking()[:affordable]
+        queries = proposals.queries(self.model, [self.structures[at] for at in asked])
+        found = np.full(len(self.places), np.nan)
+        found[asked] = [one.prediction for one in predicting.predict(self.model, queries, self.progress.part(0.6, 1))]
+        return found
 
 
 def propose(
-    model: TrainedModel, catalogue: Catalogue, count: int, seed: int, progress: Progress
+    model: TrainedModel, catalogue: Catalogue, choices: Choices, progress: Progress
 ) -> tuple[list[Proposal], list[str]]:
-    """The picks, and notes on what could not be considered."""
-    assay, random = model.assay, np.random.default_rng(seed)
-    taken, _ = datasets.one_per_compound(assay.results.all(), assay.protocol.concentration_M)
-    tested = _by_skeleton(Compound.objects.filter(id__in=taken), set())
-    offered = _by_skeleton(Compound.objects.filter(id__in=catalogue.entries.values("compound")), _ruled_out(model))
-    parent_ids: list[int] = []
-    drawn = [tested[at] for at in strategies.draw_parents(len(tested), random)]
-    parents = list(_with_geometry(drawn, parent_ids, progress.part(0, 0.02, "Building the parents' geometries")))
-    if not offered or not parents:
-        raise Refusal(f"{catalogue} has no untested compounds." if parents else f"{assay} has no tested compounds.")
-
-    ids: list[int] = []
-    molblocks = _with_geometry(offered, ids, progress.part(0.02, 0.75, f"Building {len(offered):,} geometries"))
-    blocks = []
-    for block in parallel_map(partial(soap.similarities, parents), batched(molblocks, 400)):
-        blocks.append(block)
-        progress.part(0.75, 0.95, "Comparing structures")(sum(map(len, blocks)) / len(offered))
-    if not blocks:
-        raise Refusal(f"No compound of {catalogue} could be given a geometry.")
-    picks = strategies.shuffled_children(np.concatenate(blocks), random)
-    compounds = Compound.objects.in_bulk([*parent_ids, *(ids[pick.candidate] for pick in picks)])
-
-    notes = [f"{len(offered) - len(ids):,} compounds have no geometry and were passed over."] * (
-        len(ids) < len(offered)
-    )
-    proposals: list[Proposal] = []
-    while picks and (wanted := count - len(proposals)):
-        batch, picks = picks[:wanted], picks[wanted:]
-        chosen = [compounds[ids[pick.candidate]] for pick in batch]
-        predictions = predicting.predict(model, [Query(one.smiles) for one in chosen], progress.part(0.95, 1))
-        for pick, compound, prediction in zip(batch, chosen, predictions, strict=True):
-            if prediction.prediction is None:
-                notes.append(f"{compound} was passed over. {prediction.message}")
+    """The picks and then the reserve, and notes on what was passed over."""
+    shelf = Shelf(catalogue)
+    screened = screening.screen(shelf, model, choices.filters, progress.part(0, 0.15, "Estimating solubilities"))
+    situation = _Situation(model, shelf, screened.places, choices, progress.part(0.15, 0.85))
+    picks = strategies.STRATEGIES[choices.strategy].picks(situation)
+    chosen: list[Proposal] = []
+    unpredicted: list[str] = []
+    while len(chosen) < situation.wanted and len(unpredicted) < MOST_UNPREDICTED:
+        with threads.blas(small=True):
+            batch = list(islice(picks, situation.wanted - len(chosen)))
+        if not batch:
+            break
+        ids = shelf.ids[screened.places[[pick.candidate for pick in batch]]].tolist()
+        compounds = list(map(Compound.objects.in_bulk(ids).__getitem__, ids))
+        answers = proposals.predictions(model, compounds, progress.part(0.85, 0.95))
+        for pick, compound, answer in zip(batch, compounds, answers, strict=True):
+            if isinstance(answer, str):
+                unpredicted.append(f"{compound} was passed over. {answer}")
             else:
-                proposals.append(Proposal(compound, compounds[parent_ids[pick.parent]], pick.similarity, prediction))
-    if not proposals:
-        raise Refusal(f"{model} can predict none of the candidates. {notes[-1]}")
-    if len(proposals) < count:
-        notes.append(f"The parents have only {len(proposals)} children between them.")
-    return proposals, notes
+                parent = None if pick.parent is None else situation.tested[pick.parent].compound
+                reserve = len(chosen) >= choices.count
+                candidate = Candidate(compound=compound, parent=parent, reason=pick.reason, reserve=reserve)
+                chosen.append(Proposal(candidate, answer))
+    if not chosen:
+        raise Refusal(" ".join([f"{model} can predict none of the candidates.", *unpredicted[:1]]))
+    finding = progress.part(0.95, 1, "Finding each pick's nearest tested compound")
+    proposals.describe(model.assay, catalogue, [one.candidate for one in chosen], finding)
+    notes = [*screened.notes, *unpredicted[:NAMED_IN_NOTES]]
+    notes += [f"So were {len(unpredicted) - NAMED_IN_NOTES:,} more."] * (len(unpredicted) > NAMED_IN_NOTES)
+    notes += [f"Only {len(chosen)} candidates were found."] * (len(chosen) < choices.count)
+    return chosen, notes
 
 
-def request_blind_test(
-    *, assay: Assay, catalogue: Catalogue, strategy: str = "exchem", count: int = 20, seed: int | None = None
-) -> Job:
+def request_blind_test(*, assay: Assay, catalogue: Catalogue, model: int | None = None, **options: Any) -> Job:
     return jobs.enqueue(
         select_candidates,
         title=f"Select candidates for {assay} from {catalogue}",
-        model_id=promotion.model_of(assay).id,
+        model_id=sealing.predictor_for(assay, model).id,
         catalogue_id=catalogue.id,
-        strategy=strategy,
-        count=count,
-        seed=new_seed() if seed is None else seed,
+        options=Choices.of(**options).options(),
     )
 
 
 @jobs.kind("Select candidates")
-def select_candidates(
-    progress: Progress, *, model_id: int, catalogue_id: int, strategy: str, count: int, seed: int
-) -> jobs.Finish:
-    model, catalogue = TrainedModel.objects.get(id=model_id), Catalogue.objects.get(id=catalogue_id)
-    proposals, notes = propose(model, catalogue, count, seed, progress)
+def select_candidates(progress: Progress, *, model_id: int, catalogue_id: int, options: dict[str, Any]) -> jobs.Finish:
+    model, catalogue = promotion.all_models().get(id=model_id), Catalogue.objects.filter(id=catalogue_id).first()
+    if catalogue is None:
+        raise Refusal("The catalogue has been deleted.")
+    choices = Choices.of(**options)
+    chosen, notes = propose(model, catalogue, choices, progress)
 
     def finish() -> jobs.Outcome:
-        number = versions.next_number(model.assay.blind_tests.all(), "round")
-        if {proposal.compound.inchikey[:14] for proposal in proposals} & _ruled_out(model):
-            raise Refusal("A candidate was tested or proposed while this selection ran: run it again.")
-        test = BlindTest.objects.create(
-            assay=model.assay, round=number, catalogue=catalogue, model=model, strategy=strategy, seed=seed
-        )
-        for proposal in proposals:
-            candidate = test.candidates.create(
-                compound=proposal.compound, parent=proposal.parent, similarity=proposal.similarity
-            )
-            smiles, value, low, high, in_domain = astuple(proposal.prediction)[:5]
-            SealedPrediction.objects.create(
-                candidate=candidate, structure=smiles, value=value, low=low, high=high, in_domain=in_domain
-            )
-        return jobs.Outcome("\n".join([f"Sealed the {len(proposals)} predictions of {test}.", *notes]), test)
+        how = {"strategy": choices.strategy, "seed": choices.seed, "choices": options, "notes": "\n".join(notes)}
+        test = sealing.start(model, chosen, catalogue=catalogue, **how)
+        return jobs.Outcome("\n".join([f"Sealed the predictions of {test}.", *notes]), test)
 
     return finish

@@ -16,7 +16,10 @@
         yaxis: axis,
       },
     };
-    Plotly.newPlot(element, data, { ...layout, template }, { responsive: true, displaylogo: false });
+    const config = { responsive: true, displaylogo: false, scrollZoom: layout.dragmode === "pan" };
+    Plotly.newPlot(element, data, { ...layout, template }, config).then(() =>
+      element.dispatchEvent(new Event("eu:drawn", { bubbles: true })),
+    );
   }
 
   const script = document.createElement("script");

@@ -1,13 +1,15 @@
 from argparse import ArgumentParser
-from dataclasses import astuple
 from typing import Any
 
 from core.commands import Command as Base
 from core.commands import add_form, form_values
 from core.names import named
 from experiments.models import Assay
-from modelling.forms import CandidatesForm
-from modelling.services import blind_tests, candidates, promotion
+from modelling.blind_forms import CandidatesForm
+from modelling.services import blind_tests, candidates, sealing
+
+# The columns that say something before any measuring.
+COLUMNS = blind_tests.HEADER.index("reserve")
 
 
 class Command(Base):
@@ -19,23 +21,19 @@ class Command(Base):
         parser.add_argument("--save", action="store_true", help="make it a blind test, with its predictions sealed")
 
     def handle(self, *, assay: str, save: bool, **options: Any) -> None:
-        given: dict[str, Any] = form_values(CandidatesForm, options) | {"assay": named(Assay, assay)}
+        given = form_values(CandidatesForm, options)
+        target, catalogue, version = named(Assay, assay), given.pop("catalogue"), given.pop("model")
+        choices = candidates.Choices.of(**given)
         if given["seed"] is None:
-            given["seed"] = candidates.new_seed()
-            self.note(f"--seed {given['seed']} repeats this selection.")
+            self.note(f"--seed {choices.seed} repeats this selection.")
         if save:
-            test = self.run_job(lambda: candidates.request_blind_test(**given))
-            self.table(blind_tests.HEADER, blind_tests.table(test))
-            return
-        model = promotion.model_of(given["assay"])
-        proposals, notes = candidates.propose(model, given["catalogue"], given["count"], given["seed"], self.progress)
-        for note in notes:
-            self.note(note)
-        lines = [
-            (
-                *(one.compound.code, one.compound.smiles, one.parent.code, one.similarity),
-                *(*astuple(one.prediction)[1:5], one.compound.name, blind_tests.cas_of(one.compound)),
-            )
-            for one in proposals
-        ]
-        self.table(blind_tests.HEADER[:10], lines)
+            wanted = {"assay": target, "catalogue": catalogue, "model": version, **choices.options()}
+            test = self.run_job(lambda: candidates.request_blind_test(**wanted))
+            chosen = [(one, one.prediction) for one in blind_tests.candidates_of(test)]
+        else:
+            model = sealing.predictor_for(target, version)
+            proposals, notes = candidates.propose(model, catalogue, choices, self.progress)
+            self.note("\n".join(notes))
+            chosen = [(one.candidate, one.prediction) for one in proposals]
+        lines = (blind_tests.line(candidate, sealed)[:COLUMNS] for candidate, sealed in chosen if candidate.remains)
+        self.table(blind_tests.HEADER[:COLUMNS], lines)

@@ -1,0 +1,111 @@
+"""Campaigns replayed on measured data: how many experiments it takes to find half of the best tenth."""
+
+import csv
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from math import ceil
+from statistics import fmean, geometric_mean
+
+import numpy as np
+
+from benchmarks import home
+from benchmarks.accuracy import EXCORR
+from benchmarks.figures import Figure
+from core.parallel import batched, parallel_map
+from core.progress import SILENT
+from modelling.exchem.strategies import DEFAULT_STRATEGY, STRATEGIES, Aim, Solutions
+from modelling.learners import threads
+
+FIRST, EACH_ROUND, SEEDS = 10, 5, 200
+ALLOYS = {"CPMg220ppmFe": "CPMg220ppmFe", "powder": "aluminium powder"}
+RANDOM = "random choice"
+
+
+@dataclass(frozen=True)
+class Measured:
+    ie: np.ndarray
+    x: np.ndarray
+    kernel: np.ndarray
+
+
+class Replay:
+    """A `Situation` that shows a strategy the results of the compounds chosen so far, and no others."""
+
+    aim = Aim()
+
+    def __init__(self, data: Measured, tested: list[int], random: np.random.Generator) -> None:
+        self.x, self.kernel, self.tested, self.random = data.x, data.kernel, np.array(tested), random
+        self.untested, self.values = np.setdiff1d(np.arange(len(data.ie)), tested), data.ie[tested]
+
+    def solutions(self) -> Solutions:
+        return Solutions(self.x[self.tested], self.x[:0], self.x[self.untested])
+
+    def similarities(self, parents: Sequence[int]) -> np.ndarray:
+        return self.kernel[np.ix_(self.untested, self.tested[list(parents)])]
+
+    def predictions(self, ranking: Callable[[], np.ndarray]) -> np.ndarray:
+        raise NotImplementedError("A replay trains no model.")
+
+
+def _campaign(data: Measured, strategy: str, seed: int) -> int:
+    """The first ten count, and so does all of the last round. Compounds tied with the best tenth belong to it."""
+    best = data.ie >= np.sort(data.ie)[-round(len(data.ie) / 10)]
+    random = np.random.default_rng(seed)
+    order = random.permutation(len(best)).tolist()
+    tested = order[:FIRST]
+    while best[tested].sum() < ceil(best.sum() / 2):
+        if strategy == RANDOM:
+            tested = order[: len(tested) + EACH_ROUND]
+        else:
+            replay = Replay(data, tested, random)
+            picks = list(islice(STRATEGIES[strategy].picks(replay), EACH_ROUND))
+            if not picks:  # only compounds without a geometry or descriptors are left
+                return len(best)
+            tested = [*tested, *(replay.untested[pick.candidate] for pick in picks)]
+    return len(tested)
+
+
+def _campaigns(data: Measured, strategy: str, seeds: list[int]) -> list[int]:
+    with threads.blas(small=True):
+        return [_campaign(data, strategy, seed) for seed in seeds]
+
+
+def _measured() -> Iterator[tuple[str, Measured]]:
+    from experiments.models import Assay
+    from modelling.services import blindness, candidates, proposals, similarity
+
+    with EXCORR.open(encoding="utf-8") as whole, (home.folder() / "some.csv").open("w", encoding="utf-8") as part:
+        header, *lines = csv.reader(whole)
+        csv.writer(part).writerows([header, *(line for line in lines if line[header.index("Alloy")] in ALLOYS)])
+    home.manage("import_results", part.name)
+    home.manage("load_study", "ze41")
+    for alloy, name in (ALLOYS | {"ZE41": "DS75"}).items():
+        assay = Assay.objects.get(material__alloy=alloy)
+        molar = list(assay.results.values_list("concentration_M", flat=True))
+        assay.protocol.concentration_M = max(sorted(set(molar)), key=molar.count)
+        taken = list({blindness.skeleton(one.compound): one for one in proposals.tested(assay)}.values())
+        structures = [result.compound.smiles for result in taken]
+        references = similarity.References(structures)
+        x = candidates.solutions_of(structures, assay.protocol.concentration_M, SILENT)
+        ie = np.array([result.value for result in taken])
+        yield f"{name}, {len(ie)} compounds", Measured(ie, x, references.similarities(references.geometries))
+
+
+def measure() -> Iterator[Figure]:
+    home.empty()
+    sets = dict(_measured())
+
+    def experiments(strategy: str) -> list[float]:
+        runs = (parallel_map(partial(_campaigns, data, strategy), batched(range(SEEDS), 10)) for data in sets.values())
+        return [fmean(count for several in run for count in several) for run in runs]
+
+    chance = experiments(RANDOM)
+    for strategy in (DEFAULT_STRATEGY, "exchem"):
+        ours, metric = experiments(strategy), "experiments to half of the best tenth"
+        both = geometric_mean(ours), geometric_mean(chance)
+        yield Figure(strategy, f"geometric mean of {metric}", both[0], RANDOM, both[1])
+        yield Figure(strategy, "geometric mean of our experiments over random choice's", both[0] / both[1])
+        for name, count, peer in zip(sets, ours, chance, strict=True):
+            yield Figure(f"{strategy} on {name}", metric, count, RANDOM, peer)

@@ -1,0 +1,120 @@
+"""Ranking a catalogue against the ZE41 study by the SOAP kernel, and whole selections."""
+
+import csv
+from collections.abc import Iterator
+from functools import cache, partial
+from itertools import cycle
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from rdkit import Chem
+
+from benchmarks import home, moses
+from benchmarks.figures import Figure, seconds
+from core.parallel import batched, cores, parallel_map
+from modelling.exchem import soap
+from modelling.exchem.atoms import Atoms
+
+CATALOGUE = Path(__file__).resolve().parents[2] / "shared/data/commercial_catalogue.csv"
+PEER = "DScribe's SOAP and AverageKernel"
+LARGE = 100_000
+# One in five of the large catalogue's compounds gets one of these, which MOSES lacks.
+ODD_GROUPS = ("I", "P(=O)(O)O", "B(O)O", "[Si](C)(C)C", "[Sn](C)(C)C", "[Hg]Cl", "[Se]C", "[Ge](C)(C)C", "[As](=O)(O)O")
+SELECT = ("select_candidates", "--assay", "ZE41", "--seed", 0, "--catalogue")
+
+
+@cache
+def _descriptor(elements: tuple[int, ...]) -> Any:
+    from dscribe.descriptors import SOAP
+
+    return SOAP(species=list(elements), r_cut=2.0, sigma=0.3, n_max=8, l_max=6)
+
+
+def _vectors(elements: tuple[int, ...], molecules: Atoms) -> list[np.ndarray]:
+    from ase import Atoms as AseAtoms
+    from sklearn.preprocessing import normalize
+
+    each = (molecules.between(at, at + 1) for at in range(len(molecules)))
+    return [normalize(_descriptor(elements).create(AseAtoms(one.numbers, one.positions))) for one in each]
+
+
+def _dscribe(elements: tuple[int, ...], references: Atoms, molecules: Atoms) -> np.ndarray:
+    from dscribe.kernels import AverageKernel
+
+    kernel = AverageKernel(metric="polynomial", degree=2, gamma=1, coef0=0)
+    return kernel.create(_vectors(elements, molecules), _vectors(elements, references))
+
+
+def _peer(references: Atoms, molecules: Atoms, mapping: Any = map) -> np.ndarray:
+    """In parts, since the vectors of all would take 8 GB."""
+    elements = tuple(np.union1d(references.numbers, molecules.numbers).tolist())
+    return np.vstack(list(mapping(partial(_dscribe, elements, references), molecules.batches(11_000))))
+
+
+def _atoms(catalogue: str, step: int = 1) -> tuple[Atoms, Atoms]:
+    from experiments.models import Assay
+    from modelling.services import proposals, shelf, similarity
+    from registry.models import Catalogue
+
+    tested = [result.compound.smiles for result in proposals.tested(Assay.objects.get(name="ZE41"))]
+    offered = shelf.Shelf(Catalogue.objects.get(name=catalogue)).structures[::step]
+    return similarity.geometries(tested).atoms, similarity.geometries(offered).atoms
+
+
+def _commercial() -> Iterator[Figure]:
+    home.manage("import_compounds", CATALOGUE, "--catalogue", "Commercial")
+    whole = []
+    for strategy in ("exchem", "bayesian"):
+        for state in ("first", "again"):
+            usage = home.manage(*SELECT, "Commercial", "--strategy", strategy)
+            whole.append(Figure(f"select_candidates by {strategy}, {state}", "seconds", usage.seconds))
+    references, molecules = _atoms("Commercial")
+    ours, theirs = soap.Kernel(references)(molecules), []
+    ours_s = seconds(lambda: soap.Kernel(references)(molecules), 3)
+    case = f"{len(molecules):,} compounds against DS75"
+    yield Figure(case, "seconds", ours_s, PEER, seconds(lambda: theirs.append(_peer(references, molecules))))
+    yield Figure(case, "largest difference in similarity", float(np.abs(ours - theirs[0]).max()))
+    split_s = seconds(lambda: _peer(references, molecules, parallel_map))
+    yield Figure(case, "seconds", ours_s, f"{PEER}, in {cores()} processes", split_s)
+    one = references.between(0, 1)
+    yield Figure(
+        "one more tested compound", "seconds", seconds(lambda: soap.Kernel(one)(molecules), 3), "all 75", ours_s
+    )
+    yield from whole
+
+
+def _with_odd_groups(structures: list[str]) -> list[str]:
+    groups = cycle(ODD_GROUPS)
+    changed = (smiles + next(groups) if at % 5 == 0 else smiles for at, smiles in enumerate(structures))
+    return [odd if Chem.MolFromSmiles(odd) else plain for odd, plain in zip(changed, structures, strict=True)]
+
+
+def _large() -> Iterator[Figure]:
+    path = home.folder() / "large.csv"
+    with path.open("w", encoding="utf-8") as file:
+        parts = parallel_map(_with_odd_groups, batched(moses.shuffled()[:LARGE], 5000))
+        csv.writer(file).writerows([["smiles"], *([smiles] for part in parts for smiles in part)])
+    home.manage("import_compounds", path, "--catalogue", "Large")
+    draw = ("export_landscape", "--assay", "ZE41", "--catalogue", "Large")
+    for case, command in {
+        "select_candidates by exchem, first": (*SELECT, "Large", "--strategy", "exchem"),
+        "select_candidates by exchem, again": (*SELECT, "Large", "--strategy", "exchem"),
+        "export_landscape, first": draw,
+        "select_candidates by bayesian, first": (*SELECT, "Large"),
+        "select_candidates by bayesian, again": (*SELECT, "Large"),
+    }.items():
+        usage = home.manage(*command)
+        yield Figure(f"{LARGE:,} compounds, {case}", "seconds", usage.seconds)
+        yield Figure(f"{LARGE:,} compounds, {case}", "peak MB of the main process", usage.peak_mb)
+    references, sample = _atoms("Large", 665)
+    difference = np.abs(soap.Kernel(references)(sample) - _peer(references, sample)).max()
+    yield Figure(f"{len(sample)} of these", "largest difference in similarity", float(difference))
+
+
+def measure() -> Iterator[Figure]:
+    home.empty()
+    home.manage("load_study", "ze41")
+    home.manage("train", "--assay", "ZE41")
+    yield from _commercial()
+    yield from _large()

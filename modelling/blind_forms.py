@@ -1,0 +1,103 @@
+"""The choices of each operation on landscapes and blind tests, declared once for the admin, REST and the commands."""
+
+from typing import Any
+
+from django import forms
+from django.core.validators import MaxLengthValidator
+
+from core.errors import Refusal
+from modelling.exchem.strategies import AIMS, DEFAULT_STRATEGY, STRATEGIES
+from modelling.models import BlindTest
+from modelling.services.screening import SOLUBILITIES, Filters
+from registry.models import Catalogue, Compound
+from registry.services import lookup
+
+LARGEST = 2**31 - 1
+
+
+def _version(help_text: str, **options: Any) -> forms.IntegerField:
+    return forms.IntegerField(min_value=1, max_value=LARGEST, help_text=help_text, **options)
+
+
+def _limit(label: str, help_text: str = "") -> forms.FloatField:
+    return forms.FloatField(label=label, min_value=0, required=False, help_text=help_text)
+
+
+class CandidatesForm(forms.Form):
+    catalogue = forms.ModelChoiceField(Catalogue.objects.all(), empty_label=None)
+    strategy = forms.ChoiceField(
+        choices=[(name, one.label) for name, one in STRATEGIES.items()], initial=DEFAULT_STRATEGY
+    )
+    aim = forms.ChoiceField(choices=AIMS.items(), initial="inhibitors", help_text="For bayesian and exploit.")
+    target_ie = forms.FloatField(
+        label="Target IE (%)", min_value=-10_000, max_value=100, required=False, help_text="For the aim 'target'."
+    )
+    count = forms.IntegerField(min_value=1, max_value=1000, initial=20)
+    reserve = forms.IntegerField(
+        min_value=0, max_value=1000, initial=5, help_text="Sealed too, to replace any dropped."
+    )
+    solubility = forms.ChoiceField(
+        choices=SOLUBILITIES.items(),
+        initial=Filters.solubility,
+        help_text="Estimated at the protocol's concentration and pH.",
+    )
+    elements = forms.CharField(required=False, max_length=500, help_text="Allow only these, such as 'C N O S'.")
+    min_weight = _limit("Weight from (g/mol)")
+    max_weight = _limit("Weight to (g/mol)")
+    unwanted = forms.CharField(
+        required=False,
+        max_length=2000,
+        help_text="Substructures as SMARTS, separated by spaces, such as '[N+](=O)[O-] Cl'.",
+    )
+    max_price = _limit("Price up to", "In the unit of the catalogue's price column.")
+    keep_reactive = forms.BooleanField(required=False, help_text="Keep acid chlorides, anhydrides and the like.")
+    model = _version("The version that predicts. If empty, the current one.", required=False)
+    seed = forms.IntegerField(
+        min_value=0,
+        max_value=LARGEST,
+        required=False,
+        help_text="Repeats a selection. If empty, a new one is drawn and recorded.",
+    )
+
+
+class LandscapeForm(forms.Form):
+    catalogue = forms.ModelChoiceField(
+        Catalogue.objects.all(), required=False, empty_label="None", help_text="To project onto the tested compounds."
+    )
+
+
+class CompoundsForm(forms.Form):
+    compounds = forms.CharField(
+        widget=forms.Textarea({"rows": 5}),
+        validators=[MaxLengthValidator(200_000)],
+        help_text="One on each line: its id, name, CAS number or SMILES.",
+    )
+
+    def clean_compounds(self) -> list[Compound]:
+        try:
+            return [lookup.compound(line) for line in self.cleaned_data["compounds"].splitlines() if line.strip()]
+        except Refusal as refusal:
+            raise forms.ValidationError(str(refusal)) from None
+
+
+class BasketForm(CompoundsForm):
+    test = forms.ModelChoiceField(
+        BlindTest.objects.filter(state__in=BlindTest.OPEN), label="Blind test", required=False, empty_label="A new one"
+    )
+
+
+class DropForm(forms.Form):
+    compound = forms.CharField(help_text="The candidate's id, name or CAS number.")
+    reason = forms.CharField(max_length=2000, help_text="Such as 'insoluble' or 'not delivered'.")
+    insoluble = forms.BooleanField(required=False, help_text="It is then never proposed again, for any assay.")
+    without_replacement = forms.BooleanField(required=False, help_text="Otherwise the next reserve takes its place.")
+
+
+class SetUpForm(forms.Form):
+    per_experiment = forms.IntegerField(
+        min_value=1, max_value=1000, initial=5, help_text="Compounds on one day, besides the references."
+    )
+
+
+class RivalForm(forms.Form):
+    version = _version("Of one of the assay's models. It must not have seen a candidate's result.")

@@ -1,0 +1,73 @@
+"""Takes a blind test to the bench: what to buy, and which flasks to run."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+from itertools import count
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from core.errors import Refusal
+from core.parallel import batched
+from experiments.efficiency.volumes import mass_to_weigh_g
+from experiments.models import Experiment, Run
+from experiments.services import bench, evaluation
+from modelling.models import BlindTest
+from modelling.services import blind_tests, blindness, screening
+
+HEADER = (
+    *("compound", "name", "cas", "supplier", "catalogue_number", "smiles", "form", "formula_weight", "needed_g"),
+    *("price", "solubility"),
+)
+
+
+def order_list(test: BlindTest) -> Iterator[tuple[Any, ...]]:
+    """The lines below HEADER. The mass is for all replicates."""
+    protocol = test.assay.protocol
+    for candidate in blind_tests.candidates_of(test).filter(reserve=False, dropped_because=""):
+        compound = candidate.compound
+        if batch := candidate.batch or screening.cheapest_batch(compound, test.catalogue):
+            formula = (batch.formula_weight, batch.parents_per_formula, batch.purity_percent)
+            mass_g = protocol.replicates * mass_to_weigh_g(protocol.concentration_M, protocol.volume_ml, *formula)
+            yield (
+                *(compound.code, batch.label or compound.name, batch.cas, batch.supplier, batch.supplier_code),
+                *(batch.smiles, batch.form, batch.formula_weight, float(f"{mass_g:.3g}")),
+                *(screening.price_text(batch.extra), "doubtful" * candidate.doubtful),
+            )
+        else:
+            yield compound.code, compound.name, "", "", "", compound.smiles, "", compound.weight, None, "", ""
+
+
+@transaction.atomic
+def mark_ordered(*, test: BlindTest) -> None:
+    evaluation.lock(test.assay)
+    BlindTest.objects.filter(id=test.id, ordered_at=None).update(ordered_at=timezone.now())
+    blind_tests.rescore(test.assay)
+
+
+@transaction.atomic
+def set_up_experiments(*, test: BlindTest, per_experiment: int = 5) -> list[Experiment]:
+    """One a day, each with its own references and empty flasks for the candidates that have none yet."""
+    assay = test.assay
+    evaluation.lock(assay)
+    on_bench = Run.objects.filter(experiment__assay=assay, batch__isnull=False).values("batch__compound")
+    waiting = list(blindness.pending(assay).filter(blind_test=test).exclude(compound__in=on_bench))
+    if not waiting:
+        raise Refusal(f"Every remaining candidate of {test} has flasks or a result.")
+    names = (f"Blind test {test.round}, part {number}" for number in count(1))
+    free_names = (name for name in names if not assay.experiments.filter(name=name).exists())
+    replicates, made = range(1, assay.protocol.replicates + 1), []
+    for day, together in enumerate(batched(waiting, per_experiment)):
+        experiment = Experiment(assay=assay, name=next(free_names), date=timezone.localdate() + timedelta(day))
+        runs = [Run(flask=f"R{replicate}") for replicate in replicates]
+        for number, candidate in enumerate(together, 1):
+            batch = candidate.batch or screening.cheapest_batch(candidate.compound, test.catalogue)
+            if batch is None:
+                raise Refusal(f"{candidate} has no batch: register one.")
+            runs += [Run(flask=f"C{number}.{replicate}", batch=batch) for replicate in replicates]
+        bench.save_experiment(experiment, runs)
+        test.candidates.filter(id__in=[candidate.id for candidate in together]).update(experiment=experiment)
+        made.append(experiment)
+    mark_ordered(test=test)
+    return made

@@ -1,0 +1,85 @@
+"""What is worked out for a compound before it becomes a candidate, however it was chosen."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.progress import SILENT, Progress
+from experiments.models import Assay, Result
+from modelling.exchem import water
+from modelling.models import Candidate, SealedPrediction, TrainedModel
+from modelling.services import datasets, predicting, preparing, screening, similarity
+from modelling.services.predicting import Query
+from modelling.validation.nested import QUARTILES
+from modelling.validation.scores import HIGHEST_IE
+from registry.models import Catalogue, Compound
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """Neither is stored yet."""
+
+    candidate: Candidate
+    prediction: SealedPrediction
+
+
+def tested(assay: Assay) -> list[Result]:
+    """One for each compound, in an order that database ids do not affect."""
+    results = assay.results.select_related("compound")
+    taken, _ = datasets.one_per_compound(results, assay.protocol.concentration_M)
+    return sorted(taken.values(), key=lambda result: (result.compound.inchikey, result.compound.smiles))
+
+
+def queries(model: TrainedModel, structures: Sequence[str]) -> list[Query]:
+    return [Query(smiles, model.assay.protocol.concentration_M) for smiles in structures]
+
+
+def predictions(
+    model: TrainedModel, compounds: Sequence[Compound], progress: Progress = SILENT
+) -> list[SealedPrediction | str]:
+    """For each compound a prediction to seal, or why there is none."""
+    answers = predicting.predict(model, queries(model, [compound.smiles for compound in compounds]), progress)
+    boxes = iter(_boxes(model, [one.smiles for one in answers if one.prediction is not None]))
+    return [
+        one.message
+        if one.prediction is None
+        else SealedPrediction(
+            model=model,
+            predictor=str(model),
+            structure=one.smiles,
+            value=one.prediction,
+            low=one.low,
+            high=one.high,
+            in_domain=one.in_domain,
+            box=next(boxes),
+        )
+        for one in answers
+    ]
+
+
+def _boxes(model: TrainedModel, structures: Sequence[str]) -> list[list[float]]:
+    if not structures:
+        return []
+    recipe = model.resolved_recipe
+    x = preparing.descriptors(structures, model.descriptors, recipe.pooled, SILENT).values
+    inputs = preparing.inputs(recipe, x, [model.assay.protocol.concentration_M] * len(x), [0] * len(x))
+    members = predicting.restored(model)[0].members(inputs).reshape(-1, len(x))
+    return list(np.minimum(np.quantile(members, QUARTILES, axis=0).T, HIGHEST_IE).tolist())
+
+
+def describe(
+    assay: Assay, catalogue: Catalogue | None, candidates: Sequence[Candidate], progress: Progress = SILENT
+) -> None:
+    """Gives each its batch, solubility and similarity, and as its parent the nearest tested compound if it has none."""
+    known = [result.compound for result in tested(assay)]
+    structures = [candidate.compound.smiles for candidate in candidates]
+    references = similarity.References([compound.smiles for compound in known], progress)
+    similarities = np.nan_to_num(references.similarities(similarity.geometries(structures)))
+    solubilities = 10.0 ** water.behaviour(structures, assay.protocol.ph)[:, 0].astype(float)
+    for candidate, row, solubility in zip(candidates, similarities, solubilities.tolist(), strict=True):
+        candidate.batch = screening.cheapest_batch(candidate.compound, catalogue)
+        candidate.solubility_M, candidate.doubtful = solubility, solubility < assay.protocol.concentration_M
+        if row.any():
+            at = known.index(candidate.parent) if candidate.parent in known else int(row.argmax())
+            candidate.parent, candidate.similarity = known[at], round(float(row[at]), 5)

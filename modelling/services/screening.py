@@ -1,0 +1,127 @@
+"""Narrows a catalogue to the compounds that a selection may propose."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+from django.db.models import QuerySet
+from rdkit import Chem
+
+from core.errors import Refusal
+from core.progress import Progress
+from core.tables import values
+from modelling.exchem import water
+from modelling.models import TrainedModel
+from modelling.services import blindness
+from modelling.services.shelf import Shelf, compounds_in
+from registry.chemistry import queries
+from registry.models import Batch, Catalogue, Compound
+
+SOLUBILITIES = {
+    "doubtful": "Leave out the insoluble, and mark the doubtful",
+    "soluble": "Leave out the doubtful too",
+    "any": "Leave out none",
+}
+_MARGINS = {"doubtful": water.DOUBT, "soluble": 0, "any": np.inf}
+_PRICE_HEADING = re.compile(r"price|preis|prix|cost", re.IGNORECASE)
+_CURRENCY = re.compile(r"^\s*(?:[A-Z]{0,2}[$€£¥]|[A-Z]{3})\s*")
+
+
+@dataclass(frozen=True)
+class Filters:
+    solubility: str = "doubtful"
+    keep_reactive: bool = False
+    # Both are separated by spaces.
+    elements: str = ""
+    unwanted: str = ""
+    min_weight: float | None = None
+    max_weight: float | None = None
+    max_price: float | None = None
+
+    def __post_init__(self) -> None:
+        table = Chem.GetPeriodicTable()
+        if unknown := set(self.symbols) - set(map(table.GetElementSymbol, range(1, 119))):
+            raise Refusal(f"'{min(unknown)}' is not an element: write them as in 'C O Cl'.")
+        for text in self.unwanted.split():
+            queries.from_smarts(text)
+
+    @property
+    def symbols(self) -> list[str]:
+        """`CO` stays as it is, to be refused: it may be carbon and oxygen, or cobalt."""
+        return [symbol[0].upper() + symbol[1:] for symbol in self.elements.replace(",", " ").split()]
+
+
+@dataclass(frozen=True)
+class Screened:
+    """Places on the shelf, one for each skeleton, in an order that database ids do not affect."""
+
+    places: np.ndarray
+    notes: list[str]
+
+
+def price_text(extra: dict[str, str]) -> str:
+    return next((cell for heading, cell in sorted(extra.items()) if _PRICE_HEADING.search(heading)), "")
+
+
+def price(extra: dict[str, str]) -> float:
+    """In whatever unit the catalogue quotes; infinite where it has none that can be read."""
+    with suppress(Refusal):
+        return values.number(_CURRENCY.sub("", price_text(extra)))[0]
+    return np.inf
+
+
+def cheapest_batch(compound: Compound, catalogue: Catalogue | None) -> Batch | None:
+    batches = compound.batches.order_by("id")
+    offered = list(batches.filter(catalogue_entries__catalogue=catalogue)) if catalogue else []
+    return min(offered or batches, key=lambda batch: price(batch.extra), default=None)
+
+
+def screen(shelf: Shelf, model: TrainedModel, filters: Filters, progress: Progress) -> Screened:
+    left, removed = np.ones(len(shelf.ids), bool), []
+    for what, passes in _tests(shelf, model, filters, progress):
+        if count := int((left & ~passes).sum()):
+            removed.append(f"{count:,} {what}")
+        left &= passes
+    by_skeleton: dict[str, int] = {}
+    for place in sorted(np.flatnonzero(left).tolist(), key=lambda at: (shelf.inchikeys[at], shelf.structures[at])):
+        by_skeleton.setdefault(shelf.inchikeys[place][: blindness.SKELETON], place)
+    if twins := int(left.sum()) - len(by_skeleton):
+        removed.append(f"{twins:,} stereoisomers of others")
+    note = f"{len(by_skeleton):,} of the {len(left):,} compounds in {shelf.catalogue} can be proposed."
+    note += f" Left out: {'; '.join(removed)}." * bool(removed)
+    if not by_skeleton:
+        raise Refusal(note)
+    return Screened(np.array(list(by_skeleton.values())), [note])
+
+
+def _tests(shelf: Shelf, model: TrainedModel, filters: Filters, progress: Progress) -> Iterator[tuple[str, np.ndarray]]:
+    def among(compounds: QuerySet[Compound]) -> np.ndarray:
+        return np.isin(shelf.ids, list(compounds.values_list("id", flat=True)))
+
+    compounds, protocol = compounds_in(shelf.catalogue), model.assay.protocol
+    known = blindness.not_to_propose(model)
+    untested = np.array([key[: blindness.SKELETON] not in known for key in shelf.inchikeys], bool)
+    yield "tested, pending, dropped or known to be insoluble", untested
+    if filters.elements:
+        yield "with other elements", among(compounds.filter(elements__contained_by=["H", *filters.symbols]))
+    if filters.min_weight is not None:
+        yield "too light", among(compounds.filter(weight__gte=filters.min_weight))
+    if filters.max_weight is not None:
+        yield "too heavy", among(compounds.filter(weight__lte=filters.max_weight))
+    for text in filters.unwanted.split():
+        (pattern,) = queries.from_smarts(text)
+        yield f"with {text}", ~among(compounds.filter(structure__mol__matches=pattern))
+    if filters.max_price is not None:
+        entries = shelf.catalogue.entries.values_list("compound", "batch__extra")
+        prices = [(compound, price(extra)) for compound, extra in entries.iterator()]
+        if not (priced := [compound for compound, cost in prices if cost < np.inf]):
+            raise Refusal(f"{shelf.catalogue} has no prices: its file needs a column headed 'price'.")
+        yield "without a price that can be read", np.isin(shelf.ids, priced)
+        yield "too dear", np.isin(shelf.ids, [compound for compound, cost in prices if cost <= filters.max_price])
+    log_solubility, reactive = shelf.in_water(protocol.ph, progress).T
+    if not filters.keep_reactive:
+        yield "that water destroys", reactive == 0
+    soluble = log_solubility >= np.log10(protocol.concentration_M) - _MARGINS[filters.solubility]
+    yield f"unlikely to dissolve to {protocol.concentration_M:g} M at pH {protocol.ph:g}", soluble

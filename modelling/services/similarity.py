@@ -1,0 +1,37 @@
+"""SOAP similarities of any structures, on their stored geometries."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.progress import SILENT, Progress
+from modelling.exchem import soap
+from modelling.exchem.atoms import Atoms
+from modelling.services.computing import Store
+
+
+@dataclass(frozen=True)
+class Geometries:
+    """`atoms` holds the structures that are `built`."""
+
+    atoms: Atoms
+    built: np.ndarray
+
+
+def geometries(structures: Sequence[str], progress: Progress = SILENT) -> Geometries:
+    found = [one[soap.GEOMETRY] for one in Store([soap.GEOMETRY]).read(structures, progress)]
+    atoms = Atoms.read(bytes(one.content).decode() for one in found if not one.failure)
+    return Geometries(atoms, np.array([not one.failure for one in found], bool))
+
+
+class References:
+    def __init__(self, structures: Sequence[str], progress: Progress = SILENT) -> None:
+        self.geometries = geometries(structures, progress)
+        self.kernel = soap.Kernel(self.geometries.atoms)
+
+    def similarities(self, others: Geometries) -> np.ndarray:
+        """Shaped (others, references), and NaN where either has no geometry."""
+        found = np.full((len(others.built), len(self.geometries.built)), np.nan, np.float32)
+        found[np.ix_(others.built, self.geometries.built)] = self.kernel(others.atoms)
+        return found
