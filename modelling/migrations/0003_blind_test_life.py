@@ -9,7 +9,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
     dependencies = [
         ("experiments", "0002_initial"),
-        ("modelling", "0001_initial"),
+        ("modelling", "0002_reactions"),
         ("registry", "0003_no_statistics"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
