@@ -1,6 +1,7 @@
-"""Extremely randomised trees, grown by scikit-learn and kept as plain arrays."""
+"""Trees kept as plain arrays, and extremely randomised ones grown by scikit-learn."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from sklearn.ensemble import ExtraTreesRegressor
@@ -12,24 +13,41 @@ SMALLEST_LEAF = 2
 ROWS_WORTH_THREADS = 500
 
 
-def grow(x: np.ndarray, y: np.ndarray, count: int, seed: int) -> dict[str, np.ndarray]:
-    """All trees' nodes in one list. A leaf has a negative feature."""
+class Tree(NamedTuple):
+    """By node. A leaf has a negative feature, and a row goes to the second child if it exceeds the threshold."""
+
+    children: np.ndarray
+    features: np.ndarray
+    thresholds: np.ndarray
+    values: np.ndarray
+
+
+def grow(
+    x: np.ndarray, y: np.ndarray, count: int, seed: int, smallest_leaf: int = SMALLEST_LEAF
+) -> dict[str, np.ndarray]:
     forest = ExtraTreesRegressor(
         count,
         max_features=FEATURE_SHARE,
-        min_samples_leaf=SMALLEST_LEAF,
+        min_samples_leaf=smallest_leaf,
         random_state=seed,
         n_jobs=cores() if len(y) > ROWS_WORTH_THREADS else 1,
     )
-    trees = [one.tree_ for one in forest.fit(x, y).estimators_]
-    roots = np.cumsum([0, *(tree.node_count for tree in trees[:-1])])
-    children = [np.c_[tree.children_left, tree.children_right] + root for tree, root in zip(trees, roots, strict=True)]
+    grown = [one.tree_ for one in forest.fit(x, y).estimators_]
+    return joined(
+        [Tree(np.c_[one.children_left, one.children_right], one.feature, one.threshold, one.value.ravel()) for one in grown]
+    )
+
+
+def joined(trees: Sequence[Tree]) -> dict[str, np.ndarray]:
+    """All trees' nodes in one list."""
+    roots = np.cumsum([0, *(len(tree.values) for tree in trees[:-1])])
+    children = [tree.children + root for tree, root in zip(trees, roots, strict=True)]
     return {
         "roots": roots,
         "children": np.concatenate(children).astype(np.int32),
-        "features": np.concatenate([tree.feature for tree in trees]).astype(np.int32),
-        "thresholds": np.concatenate([tree.threshold for tree in trees]),
-        "values": np.concatenate([tree.value.ravel() for tree in trees]),
+        "features": np.concatenate([tree.features for tree in trees]).astype(np.int32),
+        "thresholds": np.concatenate([tree.thresholds for tree in trees]),
+        "values": np.concatenate([tree.values for tree in trees]),
     }
 
 

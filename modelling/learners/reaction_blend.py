@@ -1,0 +1,168 @@
+"""A Gaussian process over reactions and conditions, blended with trees on the state of the reaction centre.
+
+The covariance of two results is Σ w(c, s) · C(c) · S(s), over three ways C to compare conditions and seven ways S to
+compare reactions. So the training rows decide, by their likelihood, how far reactions share the effect of a solvent or
+of temperature, and whether substrate and reagent add up.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from typing import Self
+
+import numpy as np
+from scipy.linalg import cho_solve, cholesky, lapack
+from scipy.optimize import minimize
+from scipy.spatial.distance import cdist
+
+from core.progress import SILENT, Progress
+from modelling.descriptors.reaction_centre import COUNTS, STATE
+from modelling.learners import threads, trees
+from modelling.learners.base import Learner
+from registry.chemistry import solvents
+
+STRUCTURE, CONDITIONS = slice(STATE.stop), slice(STATE.stop, None)
+TREES_SHARE = 0.3
+# The process needs memory by the square of its rows, and its weights many fits. Beyond these, each takes a sample.
+MOST_ROWS, MOST_ROWS_FOR_WEIGHTS = 6000, 700
+ROWS_WORTH_THREADS = 2500
+# The weights start from these shares of the variance: structure alone, with solvent, with temperature; and noise.
+FIRST_SHARES, FIRST_NOISE, LEAST_NOISE = (1, 0.15, 0.15), 0.02, 0.001
+PRIOR_SD_OF_LOG_WEIGHT, STEPS = 2.0, 25
+# Seven of the scales restate the refractive index and the permittivity, and so count less.
+SCALE_WEIGHTS = np.array([0.5] * 2 + [0.45] * 5 + [1] * 6)
+SOLVENT_LENGTH = 5.0
+ROOM_K, UNIT_OF_INVERSE_K = 298.15, 0.0005
+# A row further than this from what the others say, in standard deviations, is given as much more noise.
+OUTLIER = 2.0
+
+Arrays = Mapping[str, np.ndarray]
+
+
+class ReactionBlend(Learner):
+    """A row is one of the pool `cgr_centre`."""
+
+    def __init__(self, trees: int = 200, seed: int = 0) -> None:
+        self.trees = trees
+        self.seed = seed
+
+    def fit(
+        self, x: np.ndarray, y: np.ndarray, groups: Sequence[str] | None = None, progress: Progress = SILENT
+    ) -> Self:
+        self.arrays_ = trees.grow(x[:, STATE.start :], y, self.trees, self.seed, smallest_leaf=1)
+        progress(0.3)
+        # In an order that keeps a structure's rows together, since they are what shows the effect of conditions.
+        structure = _distinct(x)[1]
+        order = np.argsort(np.random.default_rng(self.seed).permutation(len(y))[structure], kind="stable")[:MOST_ROWS]
+        x, level, unit = x[order], y.mean(), y.std() or 1
+        residual = (y[order] - level) / unit
+        known, structure = _distinct(x)
+        self.arrays_ |= {
+            "known": known,
+            "structure": structure,
+            "conditions": x[:, CONDITIONS],
+            "state_mean": x[:, STATE].mean(axis=0, dtype=float),
+            "state_sd": x[:, STATE].std(axis=0, dtype=float),
+            "level": np.array([level]),
+        }
+        with threads.blas(small=True):
+            few = slice(MOST_ROWS_FOR_WEIGHTS)
+            weights, noise = _likeliest(x[few], residual[few], self.arrays_)
+        self.arrays_["weights"] = weights
+        with threads.blas(small=len(y) < ROWS_WORTH_THREADS):
+            self.arrays_["duals"] = unit * _robust_duals(_covariance(x, self.arrays_), noise, residual)
+        return self
+
+    def members(self, x: np.ndarray) -> np.ndarray:
+        """Each tree, blended with the process."""
+        with threads.blas(small=True):
+            smooth = self.arrays_["level"] + _covariance(x, self.arrays_) @ self.arrays_["duals"]
+        return (1 - TREES_SHARE) * smooth + TREES_SHARE * trees.predictions(self.arrays_, x[:, STATE.start :])
+
+
+def _distinct(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The different structures, and which of them each row has."""
+    numbers: dict[bytes, int] = {}
+    structure = np.array([numbers.setdefault(row.tobytes(), len(numbers)) for row in x[:, STRUCTURE]])
+    return x[np.unique(structure, return_index=True)[1], STRUCTURE], structure
+
+
+def _matern(distance: np.ndarray) -> np.ndarray:
+    return (1 + distance) * np.exp(-distance)
+
+
+def _by_structure(ours: np.ndarray, theirs: np.ndarray, arrays: Arrays) -> Iterator[np.ndarray]:
+    """A constant, Tanimoto on the roots of each kind of count, and the likeness of the centres' states."""
+    yield np.ones((len(ours), len(theirs)))
+    for columns in COUNTS:
+        one, other = (np.sign(part) * np.sqrt(np.abs(part), dtype=float) for part in (ours[:, columns], theirs[:, columns]))
+        shared = one @ other.T
+        yield (shared + 1e-9) / (np.square(one).sum(axis=1)[:, None] + np.square(other).sum(axis=1) - shared + 1e-9)
+    varying = arrays["state_sd"] > 1e-6
+    mean, sd = arrays["state_mean"][varying], arrays["state_sd"][varying]
+    one, other = (np.clip((part[:, STATE][:, varying] - mean) / sd, -4, 4) for part in (ours, theirs))
+    squares = np.square(one).sum(axis=1)[:, None] + np.square(other).sum(axis=1) - 2 * one @ other.T
+    yield _matern(np.sqrt(np.maximum(squares, 0) / max(varying.sum(), 1)))
+
+
+@cache
+def _scale_units() -> np.ndarray:
+    return np.std([liquid.scales for liquid in solvents.standard()], axis=0) / SCALE_WEIGHTS * SOLVENT_LENGTH
+
+
+def _by_conditions(ours: np.ndarray, theirs: np.ndarray) -> Iterator[np.ndarray]:
+    """A constant, the likeness of the solvents, and a line in 1/T, as Arrhenius and van 't Hoff have it."""
+    yield np.ones((len(ours), len(theirs)))
+    yield _matern(cdist(ours[:, 1:-1] / _scale_units(), theirs[:, 1:-1] / _scale_units()))
+    yield np.outer(*((part[:, 0].astype(float) - 1 / ROOM_K) / UNIT_OF_INVERSE_K for part in (ours, theirs)))
+
+
+def _covariance(x: np.ndarray, arrays: Arrays) -> np.ndarray:
+    """Of these rows with the training rows."""
+    ours, structure = _distinct(x)
+    weighted = np.zeros((len(FIRST_SHARES), len(ours), len(arrays["known"])))
+    for weights, alike in zip(arrays["weights"].T, _by_structure(ours, arrays["known"], arrays), strict=True):
+        weighted += weights[:, None, None] * alike
+    total = np.zeros((len(x), len(arrays["structure"])))
+    for start in range(0, len(x), Learner.block):
+        rows = slice(start, start + Learner.block)
+        for part, alike in zip(weighted, _by_conditions(x[rows, CONDITIONS], arrays["conditions"]), strict=True):
+            total[rows] += alike * part[structure[rows]][:, arrays["structure"]]
+    return total
+
+
+def _likeliest(x: np.ndarray, y: np.ndarray, arrays: Arrays) -> tuple[np.ndarray, float]:
+    """The weights w(c, s) and the noise. The gradient of −ln p(y) by the covariance K is (K⁻¹ − K⁻¹y yᵀK⁻¹) / 2."""
+    known, structure = _distinct(x)
+    lower = np.tril_indices(len(y))
+    pairs = structure[lower[0]], structure[lower[1]]
+    structures = np.array([alike[pairs] for alike in _by_structure(known, known, arrays)])
+    conditions = np.array([alike[lower] for alike in _by_conditions(x[:, CONDITIONS], x[:, CONDITIONS])])
+    shares = np.where(lower[0] == lower[1], 0.5, 1)
+    start = np.log([*np.repeat(FIRST_SHARES, len(structures)) / len(structures), FIRST_NOISE])
+
+    def cost(logs: np.ndarray) -> tuple[float, np.ndarray]:
+        weights, covariance = np.exp(logs), np.zeros((len(y), len(y)))
+        covariance[lower] = (weights[:-1].reshape(len(conditions), -1) @ structures * conditions).sum(axis=0)
+        covariance[np.diag_indices(len(y))] += weights[-1] + LEAST_NOISE
+        root = cholesky(covariance, lower=True, check_finite=False)
+        duals = cho_solve((root, True), y, check_finite=False)
+        slope = lapack.dpotri(root, lower=1)[0] - np.outer(duals, duals)
+        gradient = np.append((conditions * (slope[lower] * shares)) @ structures.T, slope.trace() / 2)
+        away = (logs - start) / PRIOR_SD_OF_LOG_WEIGHT
+        value = (y @ duals + away @ away) / 2 + np.log(root.diagonal()).sum()
+        return value, gradient * weights + away / PRIOR_SD_OF_LOG_WEIGHT
+
+    bounds = np.c_[start - 7, start + 4]
+    found = np.exp(minimize(cost, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": STEPS}).x)
+    return found[:-1].reshape(len(conditions), -1), float(found[-1] + LEAST_NOISE)
+
+
+def _robust_duals(covariance: np.ndarray, noise: float, y: np.ndarray) -> np.ndarray:
+    """K⁻¹y, once the rows that contradict the others count less. A row's left-out error is (K⁻¹y)ᵢ / (K⁻¹)ᵢᵢ."""
+    diagonal = np.diag_indices(len(y))
+    covariance[diagonal] += noise
+    inverse_root = lapack.dtrtri(cholesky(covariance, lower=True, check_finite=False), lower=1, overwrite_c=1)[0]
+    precision = np.einsum("ij,ij->j", inverse_root, inverse_root)
+    surprise = np.square(inverse_root.T @ (inverse_root @ y)) / precision
+    covariance[diagonal] += np.maximum(surprise / OUTLIER**2 - 1, 0) / precision
+    return cho_solve((cholesky(covariance, lower=True, check_finite=False), True), y, check_finite=False)
