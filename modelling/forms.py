@@ -1,15 +1,14 @@
 """The choices of each operation, declared once for the admin, REST and the commands."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from django import forms
 
-from modelling.learners.recipes import DEFAULT_RECIPE, RECIPES, Selection
+from modelling.learners.recipes import DEFAULT_RECIPE, REACTION_RECIPES, RECIPES, Recipe, Selection
 from modelling.selection.vote import METHODS
-from modelling.services.candidates import STRATEGIES
 from modelling.services.selection import TARGETS
-from modelling.services.validating import SPLITS
-from registry.models import Catalogue
+from modelling.services.validating import REACTION_SPLITS, SPLITS
 
 
 def _seed(**options: Any) -> forms.IntegerField:
@@ -28,15 +27,43 @@ class SelectionForm(forms.Form):
     seed = _seed(initial=0, help_text="The same seed gives the same answer.")
 
 
-class TrainingForm(forms.Form):
-    recipe = forms.ChoiceField(
-        choices=[("", f"The current model's, or else {DEFAULT_RECIPE}")]
-        + [(name, recipe.label) for name, recipe in RECIPES.items()],
-        required=False,
-    )
-    split = forms.ChoiceField(choices=SPLITS.items(), initial="random", help_text="What validation holds out.")
-    promote = forms.BooleanField(required=False, help_text="Make it the current model, however it validates.")
-    seed = _seed(initial=0, help_text="The same seed gives the same model.")
+def _recipe_forms(recipes: Mapping[str, str], splits: Mapping[str, str], usual: str) -> tuple[Any, Any]:
+    """Those of training and of evaluation."""
+    splitting = [("", f"The usual: {usual}"), *splits.items()]
+
+    class EvaluationForm(forms.Form):
+        recipe = forms.ChoiceField(choices=recipes.items(), initial=DEFAULT_RECIPE)
+        split = forms.ChoiceField(choices=splitting, required=False, help_text="What validation holds out.")
+        seed = _seed(initial=0, help_text="The same seed gives the same answer.")
+
+    class TrainingForm(EvaluationForm):
+        recipe = forms.ChoiceField(
+            choices=[("", f"The current model's, or else {DEFAULT_RECIPE}"), *recipes.items()], required=False
+        )
+        promote = forms.BooleanField(required=False, help_text="Make it the current model, however it validates.")
+
+    return TrainingForm, EvaluationForm
+
+
+def _labels(recipes: Mapping[str, Recipe]) -> dict[str, str]:
+    return {name: recipe.label for name, recipe in recipes.items()}
+
+
+# A page offers what suits its assay. A command or an endpoint offers all, and the service refuses what does not.
+CompoundTrainingForm, CompoundEvaluationForm = _recipe_forms(_labels(RECIPES), SPLITS, "random")
+ReactionTrainingForm, ReactionEvaluationForm = _recipe_forms(
+    _labels(REACTION_RECIPES), REACTION_SPLITS, "all three, judged by transformation"
+)
+TrainingForm, EvaluationForm = _recipe_forms(
+    {name: name for name in RECIPES | REACTION_RECIPES},
+    {name: name for name in SPLITS | REACTION_SPLITS},
+    "random for compounds, all three for reactions",
+)
+
+
+class ConditionsForm(forms.Form):
+    solvent = forms.CharField(help_text="Any of its names, or a mixture such as dioxane:water (60:40 v/v).")
+    temperature_K = forms.FloatField(label="Temperature (K)")
 
 
 class ConcentrationForm(forms.Form):
@@ -52,18 +79,6 @@ class ComparisonForm(forms.Form):
         required=False,
         help_text="If empty, the current model, or else the newest other.",
     )
-
-
-class CandidatesForm(forms.Form):
-    catalogue = forms.ModelChoiceField(Catalogue.objects.all(), empty_label=None)
-    strategy = forms.ChoiceField(choices=STRATEGIES.items(), initial="exchem")
-    count = forms.IntegerField(min_value=1, max_value=1000, initial=20)
-    seed = _seed(required=False, help_text="Repeats a selection. If empty, a new one is drawn and recorded.")
-
-
-class DropForm(forms.Form):
-    compound = forms.CharField(help_text="The candidate's id, name or CAS number.")
-    reason = forms.CharField(help_text="Such as 'insoluble' or 'not delivered'.")
 
 
 class GeometryForm(forms.Form):

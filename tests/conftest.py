@@ -16,6 +16,7 @@ from core import tokens
 from eudio import postgres
 from experiments.models import Experiment
 from experiments.services import bench, study
+from modelling.models.versions import Evaluation, TrainedModel
 from registry.models import Compound
 from registry.services import registration, solvents
 from tests import cases
@@ -118,6 +119,8 @@ def lab_data(manage, ze41, file):
     manage("import_geometry", file(water, "water.xyz"), "--compound", "Water")
     manage("select_features", "--assay", "ZE41", "--pool", "2d", "--seeds", "1", "--folds", "2")
     manage("train", "--assay", "ZE41", "--recipe", "best")
+    model = TrainedModel.objects.get()
+    Evaluation.objects.create(dataset=model.dataset, recipe="best", seed=0, validation=model.validation)
     manage("select_candidates", "--assay", "ZE41", "--catalogue", markup, "--save")
     solvents.add_standard()
     manage("add_solvent_synonym", "water", markup)

@@ -1,7 +1,10 @@
 """What modelling adds to an assay's page."""
 
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
+from django import forms
 from django.contrib import admin
 from django.db.models import Model
 from django.http import HttpRequest
@@ -11,48 +14,54 @@ from django.utils.html import format_html
 
 from core.admin import panels
 from core.admin.base import operation
-from core.admin.panels import Panel, number
+from core.admin.panels import Panel
 from experiments.admin.assays import AssayAdmin
 from experiments.models import Assay
-from modelling.forms import CandidatesForm, TrainingForm
+from modelling.forms import CompoundTrainingForm, ReactionTrainingForm
 from modelling.models import Schedule, TrainedModel
-from modelling.services import candidates, datasets, promotion, training
+from modelling.services import datasets, promotion, training
+from modelling.validation.scores import shown
 
 TRAIN = "modelling.add_trainedmodel"
+TRAINING_FORMS = CompoundTrainingForm, ReactionTrainingForm
+
+
+def operation_by_kind(title: str, *, pair: tuple[type[forms.Form], type[forms.Form]], **details: str) -> Any:
+    """An `operation` on an assay or on one of its versions, with one form for compounds and another for reactions."""
+
+    def decorate(method: Callable[..., Any]) -> Any:
+        views = [operation(title, form=form, **details)(method) for form in pair]
+
+        @wraps(views[0])
+        def view(self: Any, request: HttpRequest, object_id: str) -> Any:
+            row = self.found(request, object_id)
+            return views[getattr(row, "assay", row).of_reactions](self, request, object_id=object_id)
+
+        return view
+
+    return decorate
 
 
 @operation(
     "Freeze a dataset",
     permission="modelling.add_dataset",
     icon="ac_unit",
-    explanation="It takes one result for each compound, reported or signed off, and never changes afterwards. "
-    "Other concentrations and related assays come along as auxiliary rows.",
+    explanation="It copies the results, reported or signed off, and never changes afterwards. Compounds are scored "
+    "on one result each; other concentrations and related assays come along as auxiliary rows.",
 )
 def freeze(self: Any, request: HttpRequest, assay: Assay) -> Model:
     return datasets.freeze(assay=assay)
 
 
-@operation(
+@operation_by_kind(
     "Train a model",
     permission=TRAIN,
     icon="neurology",
-    form=TrainingForm,
+    pair=TRAINING_FORMS,
     explanation="This freezes today's results and trains a new version, as a job.",
 )
 def train(self: Any, request: HttpRequest, assay: Assay, **choices: Any) -> Model:
     return training.request_training(assay=assay, **choices)
-
-
-@operation(
-    "Select candidates",
-    permission="modelling.add_blindtest",
-    icon="explore",
-    form=CandidatesForm,
-    explanation="ExChem picks untested compounds that resemble tested ones, and seals the current model's "
-    "predictions as a blind test. A catalogue's first selection takes longer, as its geometries are built.",
-)
-def select_candidates(self: Any, request: HttpRequest, assay: Assay, **choices: Any) -> Model:
-    return candidates.request_blind_test(assay=assay, **choices)
 
 
 def roll_back_button(request: HttpRequest, model: TrainedModel) -> str:
@@ -72,7 +81,8 @@ def _loop_panel(request: HttpRequest, assay: Assay) -> Panel:
     described = {"Current model": "None yet."}
     if model and newest:
         report = model.report
-        error = f": RMSE {number(report.rmse)} on held-out compounds, where the mean has {number(report.mean.rmse)}"
+        rows = f"the {report.split} split" if assay.of_reactions else "held-out compounds"
+        error = f": RMSE {shown(report.rmse)} on {rows}, where the mean has {shown(report.mean.rmse)}"
         described = {
             "Current model": panels.join(panels.link(model), error, roll_back_button(request, model)),
             "Latest decision": panels.join(panels.link(newest), ". ", newest.decision),
@@ -88,5 +98,6 @@ def _loop_panel(request: HttpRequest, assay: Assay) -> Panel:
 _page = admin.site.get_model_admin(Assay)
 assert isinstance(_page, AssayAdmin)
 _page.more_panels.append(_loop_panel)
-for _button in (freeze, train, select_candidates):
+for _button in (freeze, train):
     _page.add_operation(_button)
+    _page.for_reactions.add(_button.__name__)

@@ -26,16 +26,40 @@ def parity(names: Sequence[str], measured: Sequence[float], predicted: Sequence[
     return figure([_diagonal(*measured, *predicted), points | more], x="Measured IE (%)", y="Predicted IE (%)")
 
 
-def two_parities(names: Sequence[str], measured: list[float], predicted: Mapping[str, list[float]]) -> SafeString:
+def banded_parity(
+    names: Sequence[str],
+    measured: list[float],
+    predicted: list[float],
+    *,
+    quantity: str,
+    band: float,
+    span: tuple[float, float],
+) -> SafeString:
+    """With a line at `band` on either side of the diagonal. Plots with one `span` share their axes."""
+    margin = (span[1] - span[0]) / 20
+    ends = [span[0] - margin, span[1] + margin]
+    lines = [
+        {"x": ends, "y": [end + shift for end in ends], "mode": "lines", "hoverinfo": "skip", "line": DASHED | style}
+        for shift, style in ((0, {"dash": "solid"}), (band, {}), (-band, {}))
+    ]
+    marker = {"size": 5, "color": INHIBITOR, "opacity": 0.6}
+    points = {"x": measured, "y": predicted, "mode": "markers", "text": list(map(label, names)), "marker": marker}
+    x, y = (f"{side} {label(quantity)}" for side in ("Measured", "Predicted"))
+    axis = {"range": ends, "zeroline": False}
+    return figure([*lines, points | {"name": ""}], x=x, y=y, height=340, xaxis=axis, yaxis=axis)
+
+
+def two_parities(
+    names: Sequence[str], measured: list[float], predicted: Mapping[str, list[float]], quantity: str
+) -> SafeString:
     text = [label(name) for name in names]
     traces = [
         {"x": measured, "y": values, "name": name, "text": text, "mode": "markers", "marker": {"size": 8, "color": hue}}
         for (name, values), hue in zip(predicted.items(), (INHIBITOR, NEUTRAL), strict=True)
     ]
     legend = {"orientation": "h", "entrywidth": 40, "y": 1.1}
-    return figure(
-        [_diagonal(*measured), *traces], x="Measured IE (%)", y="Predicted IE (%)", showlegend=True, legend=legend
-    )
+    x, y = (f"{side} {label(quantity)}" for side in ("Measured", "Predicted"))
+    return figure([_diagonal(*measured), *traces], x=x, y=y, showlegend=True, legend=legend)
 
 
 def boxes(names: Sequence[str], measured: Sequence[float], quartiles: Sequence[Sequence[float]]) -> SafeString:
@@ -58,7 +82,7 @@ def learning_curve(points: Sequence[Sequence[float]], rmse_of_mean: float) -> Sa
     sizes, errors = map(list, zip(*points, strict=True))
     level = {"x": [0, sizes[-1]], "y": [rmse_of_mean] * 2, "mode": "lines", "line": DASHED}
     curve = {"x": sizes, "y": errors, "mode": "lines+markers", "line": {"color": INHIBITOR}}
-    return figure([level, curve], x="Training compounds", y="Held-out RMSE", yaxis={"rangemode": "tozero"})
+    return figure([level, curve], x="Training rows", y="Held-out RMSE", yaxis={"rangemode": "tozero"})
 
 
 def frequencies(shares: Sequence[tuple[str, float]], chosen: Sequence[str]) -> SafeString:

@@ -9,11 +9,13 @@ from core.admin import panels
 from core.admin.base import ReadOnlyAdmin, operation
 from core.admin.panels import Panel, number
 from core.downloads import csv_download
-from modelling.admin.assays import TRAIN
-from modelling.forms import SelectionForm, TrainingForm
+from modelling.admin import evaluations
+from modelling.admin.assays import TRAIN, TRAINING_FORMS, operation_by_kind
+from modelling.forms import CompoundEvaluationForm, ReactionEvaluationForm, SelectionForm
 from modelling.models import Dataset
-from modelling.services import datasets, selection, training
+from modelling.services import selection, tables, training, validating
 from registry.admin.pictures import picture
+from registry.admin.reactions import reaction_picture
 
 ROWS_SHOWN = 300
 
@@ -23,9 +25,36 @@ class DatasetAdmin(ReadOnlyAdmin):
     list_display = ["__str__", "size", "created_at"]
     list_filter = ["assay"]
     list_select_related = ["assay"]
-    actions_detail = ["download", "select_features", "train"]
+    actions_detail = ["download", "select_features", "evaluate", "train"]
+
+    def offers(self, name: str, dataset: Dataset) -> bool:
+        return name != "select_features" or not dataset.assay.of_reactions
 
     def panels(self, request: HttpRequest, dataset: Dataset) -> list[Panel]:
+        record, *rest = self._reaction_panels(dataset) if dataset.assay.of_reactions else self._compound_panels(dataset)
+        return [record, evaluations.panel(dataset), *rest]
+
+    def _reaction_panels(self, dataset: Dataset) -> list[Panel]:
+        counts = dataset.rows.aggregate(
+            Results=Count("id"),
+            Transformations=Count("group", distinct=True),
+            Solvents=Count("conditions__solvent", distinct=True),
+        )
+        lines = [
+            (
+                *(reaction_picture(row.reaction_id or 0), panels.link(row.reaction, row.name), row.medium),
+                *(f"{row.conditions['temperature_K']:g}", number(row.value, 2)),
+            )
+            for row in dataset.rows.select_related("reaction").order_by("-value")[:ROWS_SHOWN]
+        ]
+        header = ["Drawing", "Reaction", "Solvent", "Temperature (K)", dataset.assay.quantity]
+        note = f"The highest {ROWS_SHOWN}; the download has all." if dataset.size > ROWS_SHOWN else ""
+        return [
+            Panel("Dataset", panels.facts({"Assay": panels.link(dataset.assay), **counts, "Hash": dataset.hash})),
+            Panel("Rows", panels.table(header, lines), note),
+        ]
+
+    def _compound_panels(self, dataset: Dataset) -> list[Panel]:
         details = {"Assay": panels.link(dataset.assay), "Compounds": dataset.size, "Hash": dataset.hash}
         sources = dataset.rows.filter(auxiliary=True).values_list("assay__name").order_by("assay__name")
         auxiliary = sources.annotate(Count("id"), Count("group", distinct=True))
@@ -61,12 +90,22 @@ class DatasetAdmin(ReadOnlyAdmin):
     @action(description="Download", icon="download")
     def download(self, request: HttpRequest, object_id: str) -> HttpResponseBase:
         dataset = self.found(request, object_id)
-        return csv_download(str(dataset), datasets.HEADER, datasets.table(dataset))
+        return csv_download(str(dataset), *tables.rows(dataset))
 
     @operation("Select features", permission="modelling.add_featureset", icon="how_to_vote", form=SelectionForm)
     def select_features(self, request: HttpRequest, dataset: Dataset, **settings: Any) -> Model:
         return selection.request_selection(dataset=dataset, **settings)
 
-    @operation("Train a model", permission=TRAIN, icon="neurology", form=TrainingForm)
+    @operation_by_kind(
+        "Evaluate",
+        permission="modelling.add_evaluation",
+        icon="fact_check",
+        pair=(CompoundEvaluationForm, ReactionEvaluationForm),
+        explanation="This validates a recipe, as a job, and stores no model.",
+    )
+    def evaluate(self, request: HttpRequest, dataset: Dataset, **choices: Any) -> Model:
+        return validating.request_evaluation(dataset=dataset, **choices)
+
+    @operation_by_kind("Train a model", permission=TRAIN, icon="neurology", pair=TRAINING_FORMS)
     def train(self, request: HttpRequest, dataset: Dataset, **choices: Any) -> Model:
         return training.request_training(assay=dataset.assay, dataset=dataset, **choices)

@@ -9,7 +9,7 @@ from core.admin.base import ReadOnlyAdmin, operation
 from core.admin.panels import Panel
 from modelling.admin import charts
 from modelling.admin.assays import TRAIN
-from modelling.forms import TrainingForm
+from modelling.forms import CompoundTrainingForm
 from modelling.models import FeatureSet
 from modelling.selection.vote import METHODS
 from modelling.services import selection, training
@@ -58,7 +58,7 @@ class FeatureSetAdmin(ReadOnlyAdmin):
         "Train a model",
         permission=TRAIN,
         icon="neurology",
-        form=TrainingForm,
+        form=CompoundTrainingForm,
         explanation="On this feature set and its dataset, with the networks of the recipe: by default, paper.",
     )
     def train(self, request: HttpRequest, feature_set: FeatureSet, **choices: Any) -> Model:

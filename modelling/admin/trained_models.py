@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
@@ -5,28 +6,39 @@ from django.contrib import admin
 from django.db.models import Model
 from django.http import HttpRequest, HttpResponse
 from django.utils.html import format_html_join
-from django.utils.text import capfirst
+from django.utils.safestring import SafeString
+from django.utils.text import Truncator, capfirst
 
 from core.admin import panels
 from core.admin.base import ReadOnlyAdmin, operation
 from core.admin.panels import Panel, number
 from modelling.admin import reports
-from modelling.admin.assays import TRAIN, roll_back_button
-from modelling.forms import ComparisonForm, ConcentrationForm
+from modelling.admin.assays import TRAIN, operation_by_kind, roll_back_button
+from modelling.forms import ComparisonForm, ConcentrationForm, ConditionsForm
 from modelling.models import TrainedModel
-from modelling.services import promotion, queries, training
+from modelling.services import promotion, queries, reaction_queries, training
 from modelling.services.predicting import Prediction
+from modelling.validation.scores import shown
 from registry.admin.pictures import picture
+from registry.admin.reactions import reaction_picture
 
 VIEW = "modelling.view_trainedmodel"
 DESCRIPTORS_LISTED = 50
 CHANGES_SHOWN = 20
+ANSWER = ("80 % interval", "Domain", "Nearest measured")
 
 
 class PredictionForm(ConcentrationForm):
     field_order = ["compounds"]
     compounds = forms.CharField(
         widget=forms.Textarea({"rows": 6}), help_text="A SMILES, name, id or CAS number on each line."
+    )
+
+
+class ReactionPredictionForm(ConditionsForm):
+    field_order = ["reactions"]
+    reactions = forms.CharField(
+        widget=forms.Textarea({"rows": 6}), help_text="An atom-mapped reaction SMILES, or an id, on each line."
     )
 
 
@@ -41,11 +53,11 @@ class TrainedModelAdmin(ReadOnlyAdmin):
 
     @admin.display(description="RMSE")
     def rmse(self, model: TrainedModel) -> str:
-        return number(model.report.rmse)
+        return shown(model.report.rmse)
 
     @admin.display(description="RMSE of the mean")
     def rmse_of_mean(self, model: TrainedModel) -> str:
-        return number(model.report.mean.rmse)
+        return shown(model.report.mean.rmse)
 
     @admin.display(boolean=True, description="Current")
     def is_current(self, model: Any) -> bool:
@@ -68,7 +80,7 @@ class TrainedModelAdmin(ReadOnlyAdmin):
             "Dataset": panels.link(model.dataset),
             "Feature set": model.feature_set and panels.link(model.feature_set),
             "Descriptors": ", ".join(names) if len(names) <= DESCRIPTORS_LISTED else f"{len(names):,}",
-            "Concentration": f"{model.concentration_M:g} M, unless another is asked for",
+            "Concentration": model.concentration_M and f"{model.concentration_M:g} M, unless another is asked for",
             "Parameters": ", ".join(f"{name} {value}" for name, value in model.parameters.items()),
             "Libraries": ", ".join(f"{name} {version}" for name, version in model.libraries.items()),
         }
@@ -81,20 +93,15 @@ class TrainedModelAdmin(ReadOnlyAdmin):
         ]
         return [
             Panel("Status", panels.facts(status)),
-            *reports.validation(model),
+            *reports.validation(model.report, model.dataset, model.unusual_rows),
             Panel("Record", panels.facts(record)),
             Panel("Changes of the current model", panels.table(["When", "To", "By", "Why"], history)),
         ]
 
-    @operation("Predict", permission=VIEW, icon="query_stats", form=PredictionForm)
-    def predict(
-        self, request: HttpRequest, model: TrainedModel, *, compounds: str, concentration_M: float | None
-    ) -> HttpResponse:
-        texts = [line.strip() for line in compounds.splitlines() if line.strip()]
-        lines = map(_line, texts, queries.predict_texts(model, texts, concentration_M))
-        header = ["Structure", "Compound", "IE (%)", "80 % interval", "Domain", "Nearest measured", "Moved by (points)"]
-        title = f"Predictions of {model} at {concentration_M or model.concentration_M:g} M"
-        return self.page(request, "Predictions", panels=[Panel(title, panels.table(header, lines))], original=model)
+    @operation_by_kind("Predict", permission=VIEW, icon="query_stats", pair=(PredictionForm, ReactionPredictionForm))
+    def predict(self, request: HttpRequest, model: TrainedModel, **asked: Any) -> HttpResponse:
+        found = (_reaction_predictions if model.assay.of_reactions else _compound_predictions)(model, **asked)
+        return self.page(request, "Predictions", panels=[found], original=model)
 
     @operation("Compare", permission=VIEW, icon="compare_arrows", form=ComparisonForm)
     def compare(self, request: HttpRequest, model: TrainedModel, *, version: int | None) -> HttpResponse:
@@ -123,15 +130,42 @@ class TrainedModelAdmin(ReadOnlyAdmin):
         return training.request_rebuild(model=model)
 
 
-def _line(text: str, one: Prediction) -> tuple[Any, ...]:
+def _typed_lines(text: str) -> list[str]:
+    return [line.strip() for line in text.splitlines() if line.strip()]
+
+
+def _compound_predictions(model: TrainedModel, *, compounds: str, concentration_M: float | None) -> Panel:
+    texts = _typed_lines(compounds)
+    lines = [
+        (picture(one.smiles) if one.prediction is not None else "", text, *_answer(one, 1), _listed(one.influences))
+        for text, one in zip(texts, queries.predict_texts(model, texts, concentration_M), strict=True)
+    ]
+    header = ["Structure", "Compound", "IE (%)", *ANSWER, "Moved by (points)"]
+    title = f"Predictions of {model} at {concentration_M or model.concentration_M:g} M"
+    return Panel(title, panels.table(header, lines))
+
+
+def _reaction_predictions(model: TrainedModel, *, reactions: str, **conditions: Any) -> Panel:
+    found = reaction_queries.predict_typed(
+        model, [{"reaction": text, **conditions} for text in _typed_lines(reactions)]
+    )
+    lines = [
+        (Truncator(one.smiles).chars(50) if one.prediction is None else reaction_picture(one.smiles), *_answer(one, 2))
+        for one in found
+    ]
+    title = f"Predictions of {model} in {conditions['solvent']} at {conditions['temperature_K']:g} K"
+    return Panel(title, panels.table(["Reaction", model.assay.quantity, *ANSWER], lines))
+
+
+def _answer(one: Prediction, decimals: int) -> tuple[Any, ...]:
+    """The prediction, and the cells below ANSWER."""
     doubts = panels.notices([one.message] if one.message else [])
     if one.prediction is None:
-        return "", text, panels.NOTHING, "", doubts, "", ""
-    return (
-        *(picture(one.smiles), text, number(one.prediction), f"{number(one.low, 0)} to {number(one.high, 0)}"),
-        panels.join("Inside" if one.in_domain else "Outside", doubts),
-        *(
-            format_html_join("", '<div class="whitespace-nowrap">{}</div>', zip(listed))
-            for listed in (one.neighbours, one.influences)
-        ),
-    )
+        return panels.NOTHING, "", doubts, ""
+    interval = f"{number(one.low, decimals - 1)} to {number(one.high, decimals - 1)}"
+    verdict = panels.join("Inside" if one.in_domain else "Outside", doubts)
+    return number(one.prediction, decimals), _listed([interval]), verdict, _listed(one.neighbours, wrap=decimals > 1)
+
+
+def _listed(items: Sequence[Any], wrap: bool = False) -> SafeString:
+    return format_html_join("", "<div>{}</div>" if wrap else '<div class="whitespace-nowrap">{}</div>', zip(items))

@@ -14,11 +14,12 @@ from core.api.forms import serializer_for
 from core.api.imports import CSV
 from core.api.jobs import JobSerializer, accepted
 from core.downloads import csv_download
+from core.errors import Refusal
 from experiments.models import Assay
-from modelling.api.versions import row_of
-from modelling.forms import ComparisonForm, ConcentrationForm, TrainingForm
+from modelling.api.versions import ScoresSerializer, row_of
+from modelling.forms import ComparisonForm, ConcentrationForm, ConditionsForm, TrainingForm
 from modelling.models import Dataset, FeatureSet, TrainedModel
-from modelling.services import comparing, promotion, queries, tables, training
+from modelling.services import comparing, promotion, queries, reaction_queries, tables, training
 
 VIEW, TRAIN = "modelling.view_trainedmodel", "modelling.add_trainedmodel"
 
@@ -28,18 +29,28 @@ TrainingSerializer = serializer_for(
     dataset=row_of(Dataset, required=False, help_text="Instead of today's results."),
     feature_set=row_of(FeatureSet, required=False, help_text="Instead of selecting afresh."),
 )
+ReactionQuerySerializer = serializer_for(
+    ConditionsForm,
+    "ReactionQuery",
+    reaction=serializers.CharField(help_text="An atom-mapped reaction SMILES, an RXN block or an id."),
+    fraction=serializers.FloatField(required=False, help_text="The solvent's mole fraction in water."),
+)
 StructuresSerializer = serializer_for(
     ConcentrationForm,
     "Structures",
     smiles=serializers.ListField(
-        child=serializers.CharField(trim_whitespace=False), help_text="Structures, or registered names and ids."
+        child=serializers.CharField(trim_whitespace=False),
+        required=False,
+        help_text="For a model of compounds: structures, or registered names and ids.",
     ),
+    reactions=ReactionQuerySerializer(many=True, required=False, help_text="For a model of reactions."),
 )
 ComparisonSerializer = serializer_for(ComparisonForm)
 
 
 class TrainedModelSerializer(serializers.ModelSerializer):
     current = serializers.BooleanField()
+    scores = ScoresSerializer(source="report.validations", many=True)
 
     class Meta:
         model = TrainedModel
@@ -50,7 +61,10 @@ class NeighbourSerializer(serializers.Serializer):
     name = serializers.CharField()
     smiles = serializers.CharField()
     similarity = serializers.FloatField()
-    ie = serializers.FloatField()
+    ie = serializers.FloatField(required=False, help_text="A compound's result. A reaction has the next three.")
+    value = serializers.FloatField(required=False)
+    solvent = serializers.CharField(required=False)
+    temperature_K = serializers.FloatField(required=False)
 
 
 class InfluenceSerializer(serializers.Serializer):
@@ -95,9 +109,17 @@ class TrainedModelViewSet(viewsets.ReadOnlyModelViewSet):
     @extend_schema(request=StructuresSerializer, responses=PredictionSerializer(many=True))
     @action(detail=True, methods=["post"], permission=VIEW, pagination_class=None)
     def predict(self, request: Request, pk: Any) -> Response:
-        """One answer for each structure, in order, with an 80 % interval. Nothing is registered."""
-        given = validated(StructuresSerializer, request)
-        found = queries.predict_texts(self.get_object(), given["smiles"], given.get("concentration_M"))
+        """One answer for each compound or reaction, in order, with an 80 % interval. Nothing is registered."""
+        model, given = self.get_object(), validated(StructuresSerializer, request)
+        needed, *optional = ["reactions"] if model.assay.of_reactions else ["smiles", "concentration_M"]
+        if given.keys() - optional != {needed}:
+            raise Refusal(
+                f"{model} predicts {model.assay.kind}: send a list `{needed}`, and nothing for the other kind."
+            )
+        if model.assay.of_reactions:
+            found = reaction_queries.predict_typed(model, given["reactions"])
+        else:
+            found = queries.predict_texts(model, given["smiles"], given.get("concentration_M"))
         return Response([asdict(one) for one in found])
 
     @extend_schema(responses=CSV)

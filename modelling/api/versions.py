@@ -14,9 +14,13 @@ from core.api.forms import serializer_for
 from core.api.imports import CSV
 from core.api.jobs import JobSerializer, accepted
 from core.downloads import csv_download
-from modelling.forms import SelectionForm
+from experiments.models import Assay
+from modelling.forms import EvaluationForm, SelectionForm
 from modelling.models import Dataset, FeatureSet
-from modelling.services import datasets, selection, tables
+from modelling.models.versions import Evaluation
+from modelling.services import datasets, selection, tables, validating
+
+POOL_HELP = "For compounds 2d (the default) or another of a vote; for reactions cgr_paths (the default) or cgr_centre."
 
 
 def row_of(model: Any, **options: Any) -> serializers.Field:
@@ -24,6 +28,26 @@ def row_of(model: Any, **options: Any) -> serializers.Field:
 
 
 SelectionSerializer = serializer_for(SelectionForm, dataset=row_of(Dataset))
+EvaluationRequestSerializer = serializer_for(EvaluationForm, "Evaluating")
+
+
+class ScoresSerializer(serializers.Serializer):
+    split = serializers.CharField()
+    n = serializers.IntegerField(help_text="The rows that were scored.")
+    rmse = serializers.FloatField()
+    mae = serializers.FloatField()
+    q2 = serializers.FloatField(allow_null=True)
+    spearman = serializers.FloatField(allow_null=True)
+    rmse_of_mean = serializers.FloatField(source="mean.rmse")
+    interval_width = serializers.FloatField(source="width")
+
+
+class EvaluationSerializer(serializers.ModelSerializer):
+    scores = ScoresSerializer(source="report.validations", many=True)
+
+    class Meta:
+        model = Evaluation
+        fields = "__all__"
 
 
 class DatasetSerializer(serializers.ModelSerializer):
@@ -38,6 +62,7 @@ class DatasetViewSet(viewsets.ReadOnlyModelViewSet):
     queryset = Dataset.objects.all()
     serializer_class = DatasetSerializer
     filterset_fields = ["assay", "assay__name", "version", "hash"]
+    permission = None
 
     def create(self, request: Request) -> Response:
         """Freezes the assay's results. Unchanged results give the dataset that already holds them."""
@@ -48,14 +73,27 @@ class DatasetViewSet(viewsets.ReadOnlyModelViewSet):
     @action(detail=True)
     def csv(self, request: Request, pk: Any) -> HttpResponseBase:
         dataset = self.get_object()
-        return csv_download(str(dataset), datasets.HEADER, datasets.table(dataset))
+        return csv_download(str(dataset), *tables.rows(dataset))
 
-    @extend_schema(responses=CSV, parameters=[OpenApiParameter("pool", str, description="As in a vote; default: 2d.")])
+    @extend_schema(responses=CSV, parameters=[OpenApiParameter("pool", str, description=POOL_HELP)])
     @action(detail=True)
     def features(self, request: Request, pk: Any) -> HttpResponseBase:
         """Every descriptor of a pool, for each row that is scored."""
         dataset = self.get_object()
-        return csv_download(f"{dataset} features", *tables.pool_features(dataset, request.GET.get("pool") or "2d"))
+        return csv_download(f"{dataset} features", *tables.pool_features(dataset, request.GET.get("pool", "")))
+
+    @extend_schema(request=EvaluationRequestSerializer, responses={202: JobSerializer})
+    @action(detail=True, methods=["post"], permission="modelling.add_evaluation")
+    def evaluate(self, request: Request, pk: Any) -> Response:
+        """Validates a recipe, and stores no model. The job's `result_id` is an `id` under `evaluations`."""
+        given = validated(EvaluationRequestSerializer, request)
+        return accepted(validating.request_evaluation(dataset=self.get_object(), **given))
+
+    @extend_schema(responses=EvaluationSerializer(many=True), filters=False)
+    @action(detail=True, permission="modelling.view_evaluation", pagination_class=None)
+    def evaluations(self, request: Request, pk: Any) -> Response:
+        """The newest first."""
+        return Response(EvaluationSerializer(self.get_object().evaluations.all(), many=True).data)
 
 
 class FeatureSetSerializer(serializers.ModelSerializer):
@@ -71,7 +109,9 @@ class FeatureSetViewSet(viewsets.ReadOnlyModelViewSet):
 
     @extend_schema(request=SelectionSerializer, responses={202: JobSerializer})
     def create(self, request: Request) -> Response:
-        return accepted(selection.request_selection(**validated(SelectionSerializer, request)))
+        given = validated(SelectionSerializer, request)
+        given["dataset"].assay.require(Assay.Kind.COMPOUNDS)
+        return accepted(selection.request_selection(**given))
 
     @extend_schema(responses=CSV)
     @action(detail=True)

@@ -62,7 +62,7 @@ def _path_counts(graphs: Sequence[Graph]) -> list[np.ndarray]:
 
 
 def _in_substrate(graph: Graph) -> np.ndarray:
-    """Whether each atom belongs to a reactant in which a bond changes. The others only attach, as a nucleophile does."""
+    """Whether each atom is of a reactant in which a bond changes. The others only attach, as a nucleophile does."""
     changing = ((graph.bonds[0] > 0) & (graph.bonds[0] != graph.bonds[1])).any(axis=1)
     found = np.zeros(len(changing), dtype=bool)
     for molecule in Chem.GetMolFrags(graph.sides[0]):
@@ -93,7 +93,9 @@ def _sites(side: Chem.Mol) -> tuple[np.ndarray, np.ndarray]:
     own = np.nan_to_num(np.array([_atom(atom) for atom in side.GetAtoms()], dtype=float), posinf=0, neginf=0)
     partial, _, charge, hydrogens, aromatic, _, _, pi_bonds, pull = own.T
     crippen = np.array(rdMolDescriptors._CalcCrippenContribs(side))
-    felt = np.c_[np.ones(len(own)), pull, pi_bonds * (pull > 0), aromatic, charge > 0, charge < 0, hydrogens * (pull > 0)]
+    felt = np.c_[
+        np.ones(len(own)), pull, pi_bonds * (pull > 0), aromatic, charge > 0, charge < 0, hydrogens * (pull > 0)
+    ]
     bonds_apart = Chem.GetDistanceMatrix(side)
     shells = [((first <= bonds_apart) & (bonds_apart <= last)) @ felt[:, :3] for first, last in _SHELLS.values()]
     sites = np.hstack([own[:, :-1], crippen, ((bonds_apart > 0) * 0.5**bonds_apart) @ felt, *shells])

@@ -94,7 +94,9 @@ def _by_structure(ours: np.ndarray, theirs: np.ndarray, arrays: Arrays) -> Itera
     """A constant, Tanimoto on the roots of each kind of count, and the likeness of the centres' states."""
     yield np.ones((len(ours), len(theirs)))
     for columns in COUNTS:
-        one, other = (np.sign(part) * np.sqrt(np.abs(part), dtype=float) for part in (ours[:, columns], theirs[:, columns]))
+        one, other = (
+            np.sign(part) * np.sqrt(np.abs(part), dtype=float) for part in (ours[:, columns], theirs[:, columns])
+        )
         shared = one @ other.T
         yield (shared + 1e-9) / (np.square(one).sum(axis=1)[:, None] + np.square(other).sum(axis=1) - shared + 1e-9)
     varying = arrays["state_sd"] > 1e-6

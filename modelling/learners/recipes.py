@@ -11,6 +11,7 @@ from core.progress import SILENT, Progress
 from experiments.efficiency.averaging import power_db
 from modelling.descriptors import solution
 from modelling.selection import vote
+from modelling.validation.intervals import EFFICIENCY, LOGARITHM, Scale
 
 # By path, since scikit-learn takes a second to load. A learner has fit(x, y, groups, progress), predict(x), its
 # members' predictions as members(x), its fitted state as the plain arrays `arrays_`, and restore(arrays).
@@ -20,6 +21,8 @@ LEARNERS = {
     "searched_networks": "modelling.learners.search:SearchedNetworks",
     "ordinal_networks": "modelling.learners.ordinal:OrdinalNetworks",
     "kernel_ridge": "modelling.learners.ridge:KernelRidge",
+    "random_forest": "modelling.learners.forest:RandomForest",
+    "reaction_blend": "modelling.learners.reaction_blend:ReactionBlend",
 }
 # The pool whose columns are the similarities to each of the dataset's compounds.
 SOAP = "soap"
@@ -61,6 +64,7 @@ class Recipe:
     key_descriptors: Sequence[str] = ()
     # A smaller learner for the folds of validation, which are fitted many times over.
     in_validation: Mapping[str, Any] = field(default_factory=dict)
+    scale: Scale = EFFICIENCY
 
     @property
     def selection(self) -> Selection | None:
@@ -96,6 +100,20 @@ RECIPES = {
     ),
     "exchem": Recipe("exchem: kernel ridge regression on SOAP similarities", "kernel_ridge", SOAP),
 }
+REACTION_RECIPES = {
+    "best": Recipe(
+        "best: the reaction centre and the conditions, in a Gaussian process and trees",
+        "reaction_blend",
+        "cgr_centre",
+        in_validation={"trees": 40},
+        scale=LOGARITHM,
+    ),
+    "tutorial": Recipe(
+        "tutorial: paths of the condensed graph, in a random forest", "random_forest", "cgr_paths", scale=LOGARITHM
+    ),
+}
+# By the kind of assay.
+BY_KIND = {"compounds": RECIPES, "reactions": REACTION_RECIPES}
 DEFAULT_RECIPE = "best"
 # For a feature set, which a recipe with descriptors of its own cannot use.
 DEFAULT_VOTING_RECIPE = "paper"

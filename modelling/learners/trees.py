@@ -34,7 +34,10 @@ def grow(
     )
     grown = [one.tree_ for one in forest.fit(x, y).estimators_]
     return joined(
-        [Tree(np.c_[one.children_left, one.children_right], one.feature, one.threshold, one.value.ravel()) for one in grown]
+        [
+            Tree(np.c_[one.children_left, one.children_right], one.feature, one.threshold, one.value.ravel())
+            for one in grown
+        ]
     )
 
 

@@ -9,8 +9,9 @@ from django.db import models
 
 from core.constraints import frozen
 from experiments.models import Assay
-from modelling.learners.recipes import RECIPES, Recipe, Selection
+from modelling.learners.recipes import BY_KIND, Recipe, Selection
 from modelling.validation.report import Point, Report
+from registry.chemistry import solvents
 from registry.models import Compound, Reaction
 
 
@@ -70,6 +71,17 @@ class DatasetRow(models.Model):
     def concentration_m(self) -> float:
         return float(self.conditions["concentration_M"])
 
+    @property
+    def medium(self) -> str:
+        return solvents.describe(self.conditions["solvent"], self.conditions["fraction"])
+
+    @property
+    def label(self) -> str:
+        """A reaction has many rows, which only their conditions tell apart."""
+        return (
+            f"{self.name} in {self.medium} at {self.conditions['temperature_K']:g} K" if self.reaction_id else self.name
+        )
+
 
 class FeatureSet(Version):
     dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="feature_sets")
@@ -107,7 +119,7 @@ class TrainedModel(Version):
     @cached_property
     def resolved_recipe(self) -> Recipe:
         """With the settings of the vote that it came from."""
-        recipe = RECIPES[self.recipe]
+        recipe = BY_KIND[self.assay.kind][self.recipe]
         return replace(recipe, features=Selection(**self.feature_set.selection)) if self.feature_set else recipe
 
     @property

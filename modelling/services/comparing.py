@@ -17,7 +17,7 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Comparison:
-    """Over the compounds that both held out with the same result. A gap below 0 favours the first."""
+    """Over the rows that both held out with the same result. A gap below 0 favours the first."""
 
     first: list[Outcome]
     second: list[Outcome]
@@ -25,9 +25,10 @@ class Comparison:
     gap_bounds: list[float] | None
 
 
-def _outcomes(model: TrainedModel) -> dict[tuple[str, float], Outcome]:
+def _outcomes(model: TrainedModel) -> dict[tuple[str, str, float], Outcome]:
     return {
-        (row.structure, row.value): Outcome(row.name, row.value, point.predicted) for row, point in model.held_out()
+        (row.structure, str(row.conditions), row.value): Outcome(row.label, row.value, point.predicted)
+        for row, point in model.held_out()
     }
 
 

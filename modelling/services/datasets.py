@@ -13,7 +13,7 @@ from django.db.models import Count
 from core.errors import Refusal
 from experiments.models import Assay, Result
 from modelling.models import Dataset, DatasetRow
-from modelling.services import versions
+from modelling.services import reaction_rows, versions
 from modelling.validation.scores import HIGHEST_IE
 from registry.chemistry import identifiers
 
@@ -54,11 +54,11 @@ def one_per_compound(results: Iterable[Result], concentration_m: float) -> tuple
 def freeze(*, assay: Assay) -> Dataset:
     """Gives the existing dataset where one has the same content."""
     version = versions.next_number(assay.datasets.all())
-    scored, others, left_out = _rows_of(assay)
+    scored, others, left_out = (reaction_rows.of_assay(assay), [], {}) if assay.of_reactions else _rows_of(assay)
     if not scored:
         hint = "sign its experiments off" if left_out else "enter or import some"
         raise Refusal(f"{assay} has no results that a dataset can take: {hint}.")
-    blocks = [scored, others, *_related(assay, {row.group for row in scored})]
+    blocks = [scored] if assay.of_reactions else [scored, others, *_related(assay, {row.group for row in scored})]
     digest = hashlib.sha256("\n\n".join(map(_text, blocks)).encode()).hexdigest()
     if same := assay.datasets.filter(hash=digest).first():
         return same

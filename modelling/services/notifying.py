@@ -8,6 +8,7 @@ from core.errors import Refusal
 from core.progress import Progress
 from modelling.models import TrainedModel
 from modelling.services import promotion
+from modelling.validation.scores import shown
 
 
 def announce(model: TrainedModel) -> None:
@@ -22,7 +23,7 @@ def email_decision(progress: Progress, *, model_id: int, recipients: list[str]) 
     lines = [
         f"{model} was trained on {model.dataset} with the recipe '{model.recipe}'.",
         model.decision,
-        f"Over {report.n} held-out compounds its RMSE is {report.rmse:.1f}, and the mean's is {report.mean.rmse:.1f}.",
+        f"Over {report.n} held-out rows its RMSE is {shown(report.rmse)}; the mean's is {shown(report.mean.rmse)}.",
     ]
     try:
         send_mail(f"[Eudio] {model}: {model.decision.partition(':')[0].lower()}", "\n".join(lines), None, recipients)

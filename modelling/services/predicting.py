@@ -8,6 +8,7 @@ import numpy as np
 from safetensors.numpy import load
 
 from core.progress import SILENT, Progress
+from experiments.models import Assay
 from modelling.learners import recipes
 from modelling.models import TrainedModel
 from modelling.services import features, preparing
@@ -63,17 +64,27 @@ class Prediction:
     high: float | None = None
     in_domain: bool | None = None
     message: str = ""
-    neighbours: tuple[Neighbour, ...] = ()
+    # A reaction's are those of `reaction_predicting`.
+    neighbours: tuple[Any, ...] = ()
     influences: tuple[Influence, ...] = ()
 
 
+def learner_of(model: TrainedModel) -> Any:
+    return recipes.learner(model.learner, **model.parameters).restore(load(bytes(model.weights)))
+
+
 def restored(model: TrainedModel) -> tuple[Any, Domain]:
-    arrays = load(bytes(model.weights))
-    domain = Domain(**{field.name: arrays.pop(field.name) for field in fields(Domain)})
-    return recipes.learner(model.learner, **model.parameters).restore(arrays), domain
+    learner = learner_of(model)
+    return learner, Domain(**{field.name: learner.arrays_.pop(field.name) for field in fields(Domain)})
+
+
+def caveats(model: TrainedModel, methods: dict[str, str]) -> list[str]:
+    changed = [family for family, version in methods.items() if model.methods[family] != version]
+    return [f"The method for {', '.join(changed)} has changed since training: retrain."] if changed else []
 
 
 def predict(model: TrainedModel, queries: Sequence[Query], progress: Progress = SILENT) -> list[Prediction]:
+    model.assay.require(Assay.Kind.COMPOUNDS)
     computing = progress.part(0, 0.8, f"Computing the descriptors of {len(queries):,} compounds")
     smiles = [query.smiles for query in queries]
     table = preparing.descriptors(smiles, model.descriptors, model.resolved_recipe.pooled, computing)
@@ -102,9 +113,7 @@ def _predict_defined(model: TrainedModel, queries: Sequence[Query], x: np.ndarra
     lowest, highest = min(row.value for row in known), max(row.value for row in known)
     margin = MARGIN * (domain.highest - domain.lowest) + 1e-9
     outside = domain.is_key & ((x < domain.lowest - margin) | (x > domain.highest + margin))
-    now = features.method_versions(model.descriptors)
-    changed = [family for family, version in now.items() if model.methods[family] != version]
-    caveat = [f"The method for {', '.join(changed)} has changed since training: retrain."] if changed else []
+    caveat = caveats(model, features.method_versions(model.descriptors))
 
     def one(at: int, smiles: str) -> Prediction:
         doubts = _concentration_doubts(model, domain, molar[at])

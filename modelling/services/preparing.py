@@ -8,13 +8,14 @@ import numpy as np
 from core.errors import Refusal
 from core.progress import Progress
 from experiments.efficiency.averaging import power_db
+from modelling.descriptors.reactions import POOLS
 from modelling.learners.recipes import SOAP, Recipe, Selection
 from modelling.models import Dataset, DatasetRow
-from modelling.services import features
+from modelling.services import features, reaction_rows
 from modelling.validation import leaks
 from modelling.validation.nested import Table
 
-FEWEST_COMPOUNDS = 10
+FEWEST_ROWS = 10
 
 
 @dataclass(frozen=True)
@@ -41,9 +42,12 @@ class Data:
     def only(self, names: Sequence[str]) -> "Data":
         if missing := set(names) - set(self.names):
             raise Refusal(f"The descriptor '{min(missing)}' can no longer be computed: select features afresh.")
-        return Data(self.rows, list(names), self.x[:, [self.names.index(name) for name in names]], self.notes)
+        column = {name: at for at, name in enumerate(self.names)}
+        return Data(self.rows, list(names), self.x[:, [column[name] for name in names]], self.notes)
 
     def table(self, recipe: Recipe) -> Table:
+        if not recipe.pooled:
+            return Table(self.x, self.y, self.groups, len(self.scored))
         # The target's rows come first, so its assay gets the number 0.
         number = {assay: at for at, assay in enumerate(dict.fromkeys(row.assay_id for row in self.rows))}
         molar, assays = [row.concentration_m for row in self.rows], [number[row.assay_id] for row in self.rows]
@@ -63,18 +67,29 @@ def descriptors(structures: Sequence[str], names: Sequence[str], fill: bool, pro
     return table
 
 
-def check_size(compounds: int) -> None:
-    if compounds < FEWEST_COMPOUNDS:
-        raise Refusal(f"Modelling needs at least {FEWEST_COMPOUNDS} compounds with a result; there are {compounds}.")
+def check_size(count: int, of_reactions: bool = False) -> None:
+    if count < FEWEST_ROWS:
+        counted = "results" if of_reactions else "compounds with a result"
+        raise Refusal(f"Modelling needs at least {FEWEST_ROWS} {counted}; there are {count}.")
+
+
+def of_reactions(rows: Sequence[DatasetRow], recipe: Recipe) -> Data:
+    pool = POOLS[str(recipe.features)]
+    return Data(list(rows), list(pool.names), pool.matrix(list(map(reaction_rows.sample, rows))), [])
 
 
 def for_recipe(dataset: Dataset, recipe: Recipe, progress: Progress) -> Data:
+    if dataset.assay.of_reactions:
+        progress.part(0, 1, f"Describing {dataset.size:,} reactions")
+        return of_reactions(list(dataset.rows.all()), recipe)
     rows = dataset.rows.all() if recipe.pooled else dataset.scored_rows
     return prepare(list(rows), recipe.features, progress, fill=recipe.pooled)
 
 
 def prepare(rows: Sequence[DatasetRow], source: Selection | str, progress: Progress, *, fill: bool = False) -> Data:
     """`source` is a vote, which passes over constant descriptors, or a pool to take whole."""
+    if rows and rows[0].reaction_id:
+        raise Refusal("Features are selected for compounds only: a recipe for reactions has its own.")
     structures, voting = [row.structure for row in rows], isinstance(source, Selection)
     pool = source.pool if isinstance(source, Selection) else source
     names = features.similarity_names(structures) if pool == SOAP and not voting else features.names_in(pool)

@@ -10,6 +10,7 @@ from core.errors import Refusal
 from experiments.models import Assay
 from modelling.models import Promotion, TrainedModel
 from modelling.validation.report import Report
+from modelling.validation.scores import shown
 
 
 def all_models() -> QuerySet[TrainedModel]:
@@ -74,7 +75,7 @@ def roll_back(*, model: TrainedModel) -> TrainedModel:
 
 @dataclass(frozen=True)
 class Contest:
-    """The RMSE of a new recipe and of the current model's, on the same folds and compounds."""
+    """The RMSE of a new recipe and of the current model's, on the same folds and rows."""
 
     rival: TrainedModel
     rmse: float
@@ -99,10 +100,10 @@ def decide(report: Report, current: TrainedModel | None, contest: Contest | None
     if contest is None:
         wins = report.rmse < report.mean.rmse
         verdict = "beats" if wins else "does not beat"
-        return Decision(wins, f"its RMSE of {report.rmse:.1f} {verdict} the mean's {report.mean.rmse:.1f}.")
+        return Decision(wins, f"its RMSE of {shown(report.rmse)} {verdict} the mean's {shown(report.mean.rmse)}.")
     wins = contest.rmse <= contest.rival_rmse
     return Decision(
         wins,
-        f"its RMSE of {contest.rmse:.1f} is {'no worse' if wins else 'worse'} than the {contest.rival_rmse:.1f} of "
-        f"v{contest.rival.version}'s recipe on the same folds.",
+        f"its RMSE of {shown(contest.rmse)} is {'no worse' if wins else 'worse'} than the "
+        f"{shown(contest.rival_rmse)} of v{contest.rival.version}'s recipe on the same folds.",
     )

@@ -7,10 +7,10 @@ from core.errors import Refusal
 from core.progress import SILENT, Progress
 from core.tables.reading import Source
 from core.tables.rows import Layout, Row, rows
-from experiments.models.assays import CONCENTRATION
+from experiments.models.assays import CONCENTRATION, Assay
 from experiments.services import run_columns
 from modelling.models import TrainedModel
-from modelling.services import predicting
+from modelling.services import predicting, reaction_queries
 from modelling.services.computing import Store
 from modelling.services.predicting import Prediction, Query
 from registry.chemistry import submissions, substances
@@ -25,6 +25,7 @@ COLUMNS = (*naming.COLUMNS, run_columns.CONCENTRATION)
 
 def predict_texts(model: TrainedModel, texts: Sequence[str], concentration_m: float | None = None) -> list[Prediction]:
     """For structures, or the names and ids of registered compounds. One that is neither gets a message."""
+    model.assay.require(Assay.Kind.COMPOUNDS)
     if len(texts) > (most := _most_while_waiting(model)):
         raise Refusal(f"{model} predicts {most:,} compounds at a time here: use the predict command for more.")
     CONCENTRATION.check(concentration_m)
@@ -46,13 +47,18 @@ def _most_while_waiting(model: TrainedModel) -> int:
 
 def predict_file(model: TrainedModel, source: Source, progress: Progress) -> Iterator[tuple[Any, ...]]:
     """The lines below HEADER."""
+    answer = reaction_queries.predict_file if model.assay.of_reactions else _predict_compounds
+    for number, one in enumerate(answer(model, source, progress), 1):
+        reasons = ("; ".join(map(str, listed)) for listed in (one.neighbours, one.influences))
+        yield number, one.smiles, one.prediction, one.low, one.high, one.in_domain, one.message, *reasons
+
+
+def _predict_compounds(model: TrainedModel, source: Source, progress: Progress) -> Iterator[Prediction]:
     table = read_structures(source, COLUMNS)
     layout = Layout.of(table, COLUMNS, {})
     if not any(column.name in layout.matches for column in naming.COLUMNS):
         raise Refusal(f"{source.name} has no column headed smiles, molfile, inchi, name or compound.")
-    for number, one in enumerate(_predict_where_possible(model, list(map(_query, rows(table, layout))), progress), 1):
-        reasons = ("; ".join(map(str, listed)) for listed in (one.neighbours, one.influences))
-        yield number, one.smiles, one.prediction, one.low, one.high, one.in_domain, one.message, *reasons
+    return iter(_predict_where_possible(model, list(map(_query, rows(table, layout))), progress))
 
 
 def _query(row: Row) -> Query | Prediction:

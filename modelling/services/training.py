@@ -13,8 +13,9 @@ from core.errors import Refusal
 from core.models import Job
 from core.progress import Progress
 from experiments.models import Assay
+from modelling.descriptors.reactions import POOLS
 from modelling.learners import recipes
-from modelling.learners.recipes import DEFAULT_RECIPE, DEFAULT_VOTING_RECIPE, RECIPES, Recipe, Selection
+from modelling.learners.recipes import BY_KIND, DEFAULT_RECIPE, DEFAULT_VOTING_RECIPE, RECIPES, Recipe, Selection
 from modelling.models import Dataset, FeatureSet, TrainedModel
 from modelling.services import (
     datasets,
@@ -39,7 +40,7 @@ def request_training(
     *,
     assay: Assay,
     recipe: str = "",
-    split: str = "random",
+    split: str = "",
     promote: bool = False,
     seed: int = 0,
     dataset: Dataset | None = None,
@@ -52,7 +53,7 @@ def request_training(
     dataset = feature_set.dataset if feature_set else dataset or datasets.freeze(assay=assay)
     if dataset.assay != assay:
         raise Refusal(f"{dataset} does not belong to {assay}.")
-    preparing.check_size(dataset.size)
+    validating.check_choices(dataset, recipe, split)
     vote = None
     if not recipe:
         current = promotion.current_model(assay)
@@ -88,7 +89,8 @@ def train(
     seed: int,
 ) -> jobs.Finish:
     dataset = Dataset.objects.get(id=dataset_id)
-    resolved = (replace(RECIPES[recipe], features=Selection(**vote)) if vote else RECIPES[recipe]).seeded(seed)
+    named = BY_KIND[dataset.assay.kind][recipe]
+    resolved = (replace(named, features=Selection(**vote)) if vote else named).seeded(seed)
     data = preparing.for_recipe(dataset, resolved, progress.part(0, 0.2))
     report = validating.validate(dataset, data, resolved, split, seed, progress.part(0.2, 0.65))
     feature_set = FeatureSet.objects.get(id=feature_set_id) if feature_set_id else None
@@ -99,7 +101,7 @@ def train(
     model.recipe, model.validation = recipe, asdict(report)
     rival = promotion.current_model(dataset.assay)
     rival_recipe = rival.resolved_recipe.seeded(seed) if rival else resolved
-    contest, notes = None, list(data.notes)
+    contest, notes = None, [*report.notes, *data.notes]
     if rival and rival_recipe != resolved and not promote:
         try:
             contest = _contest(model, rival, seed, progress.part(0.9, 1, f"Refitting the recipe of {rival}"))
@@ -127,14 +129,36 @@ def train(
 
 
 def _fit(dataset: Dataset, data: Data, recipe: Recipe, seed: int, progress: Progress) -> TrainedModel:
-    from modelling.learners import autoencoder
-
     table = data.table(recipe)
     learner = recipes.learner(recipe.learner, seed=seed).fit(table.x, table.y, table.groups, progress)
-    own = [row for row in data.rows if row.assay_id == dataset.assay_id]
-    x, molar = data.x[: table.scored], [row.concentration_m for row in own]
+    model = TrainedModel(
+        assay=dataset.assay,
+        dataset=dataset,
+        descriptors=data.names,
+        learner=recipe.learner,
+        parameters=learner.get_params(),
+        libraries={library: metadata.version(library) for library in LIBRARIES},
+    )
+    arrays = learner.arrays_
+    if dataset.assay.of_reactions:
+        model.methods, model.unusual_rows = {recipe.features: POOLS[str(recipe.features)].version}, []
+    else:
+        model.methods = features.method_versions(data.names)
+        model.concentration_M = dataset.assay.protocol.concentration_M
+        domain, model.unusual_rows = _domain(dataset, data, recipe, seed)
+        arrays = arrays | asdict(domain)
+    model.weights = save({name: np.ascontiguousarray(array) for name, array in arrays.items()})
+    return model
+
+
+def _domain(dataset: Dataset, data: Data, recipe: Recipe, seed: int) -> tuple[predicting.Domain, list[int]]:
+    """What the training compounds span, and the rows of those that are unlike the rest."""
+    from modelling.learners import autoencoder
+
+    scored = len(data.scored)
+    x, molar = data.x[:scored], [row.concentration_m for row in data.rows if row.assay_id == dataset.assay_id]
     is_key = np.isin(data.names, recipe.key_descriptors or data.names)
-    unusual = autoencoder.outliers(x[:, is_key], data.groups[: table.scored].tolist(), seed)
+    unusual = autoencoder.outliers(x[:, is_key], data.groups[:scored].tolist(), seed)
     domain = predicting.Domain(
         is_key=is_key,
         lowest=x.min(axis=0),
@@ -143,18 +167,7 @@ def _fit(dataset: Dataset, data: Data, recipe: Recipe, seed: int, progress: Prog
         molar_range=np.array([min(molar), max(molar)]),
         least_similarity=np.array([neighbours.least_similarity([row.structure for row in data.scored])]),
     )
-    return TrainedModel(
-        assay=dataset.assay,
-        dataset=dataset,
-        descriptors=data.names,
-        methods=features.method_versions(data.names),
-        concentration_M=dataset.assay.protocol.concentration_M,
-        learner=recipe.learner,
-        parameters=learner.get_params(),
-        libraries={library: metadata.version(library) for library in LIBRARIES},
-        weights=save({name: np.ascontiguousarray(array) for name, array in (learner.arrays_ | asdict(domain)).items()}),
-        unusual_rows=[data.rows[at].id for at in np.flatnonzero(unusual)],
-    )
+    return domain, [data.rows[at].id for at in np.flatnonzero(unusual)]
 
 
 def _contest(model: TrainedModel, rival: TrainedModel, seed: int, progress: Progress) -> promotion.Contest:
@@ -163,7 +176,7 @@ def _contest(model: TrainedModel, rival: TrainedModel, seed: int, progress: Prog
     theirs = validating.predictions(model.dataset, recipe, model.report.split, seed, progress)
     shared = list(model.dataset.rows.filter(id__in=ours.keys() & theirs.keys()))
     if not shared:
-        raise Refusal("The two predict no compound in common.")
+        raise Refusal("The two predict no row in common.")
     measured = [row.value for row in shared]
     rmse, rival_rmse = (scores.score(measured, [side[row.id] for row in shared]).rmse for side in (ours, theirs))
     return promotion.Contest(rival, rmse, rival_rmse)
@@ -176,15 +189,15 @@ def request_rebuild(*, model: TrainedModel) -> Job:
 @jobs.kind("Rebuild a model")
 def rebuild(progress: Progress, *, model_id: int) -> jobs.Finish:
     gap = rebuilt_gap(TrainedModel.objects.get(id=model_id), progress)
-    return lambda: jobs.Outcome(f"Rebuilt from its record, it predicts within {gap:.2g} points of the stored weights.")
+    return lambda: jobs.Outcome(f"Rebuilt from its record, it predicts within {gap:.2g} of the stored weights.")
 
 
 def rebuilt_gap(model: TrainedModel, progress: Progress) -> float:
-    """Fits it again from its record alone. Gives the most that a training compound's prediction then differs."""
+    """Fits it again from its record alone. Gives the most that a training row's prediction then differs."""
     recipe = model.resolved_recipe
     data = preparing.for_recipe(model.dataset, recipe, progress.part(0, 0.5)).only(model.descriptors)
     table = data.table(recipe)
     again = recipes.learner(model.learner, **model.parameters)
     again.fit(table.x, table.y, table.groups, progress.part(0.5, 1, "Training"))
     x = table.x[: table.scored]
-    return float(np.abs(again.predict(x) - predicting.restored(model)[0].predict(x)).max())
+    return float(np.abs(again.predict(x) - predicting.learner_of(model).predict(x)).max())

@@ -14,19 +14,23 @@ BLOCK = 1000
 
 def _bits(structures: Sequence[str]) -> np.ndarray:
     packed = b"".join(fingerprints.fingerprint(Chem.MolFromSmiles(smiles)) for smiles in structures)
-    return np.unpackbits(np.frombuffer(packed, np.uint8)).reshape(-1, fingerprints.BITS).astype(np.float32)
+    return np.unpackbits(np.frombuffer(packed, np.uint8)).reshape(-1, fingerprints.BITS)
 
 
 def nearest(structures: Sequence[str], known: Sequence[str], count: int) -> tuple[np.ndarray, np.ndarray]:
-    """For each structure: the places in `known` of the most similar, and their Tanimoto similarities."""
-    theirs = _bits(known)
-    places = np.zeros((len(structures), min(count, len(known))), dtype=int)
+    return most_alike(_bits(structures), _bits(known), count)
+
+
+def most_alike(asked: np.ndarray, known: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """For each row of bits: the places in `known` of the most similar, and their Tanimoto similarities."""
+    theirs = known.astype(np.float32)
+    places = np.zeros((len(asked), min(count, len(known))), dtype=int)
     similarities = np.zeros(places.shape)
-    for start in range(0, len(structures), BLOCK):
+    for start in range(0, len(asked), BLOCK):
         block = slice(start, start + BLOCK)
-        ours = _bits(structures[block])
+        ours = asked[block].astype(np.float32)
         shared = ours @ theirs.T
-        tanimoto = shared / (ours.sum(axis=1)[:, None] + theirs.sum(axis=1) - shared)
+        tanimoto = shared / np.maximum(ours.sum(axis=1)[:, None] + theirs.sum(axis=1) - shared, 1)
         places[block] = np.argsort(-tanimoto, axis=1, kind="stable")[:, :count]
         similarities[block] = np.take_along_axis(tanimoto, places[block], axis=1)
     return places, similarities

@@ -10,7 +10,6 @@ from core.progress import SILENT, Progress
 from modelling.learners import recipes
 from modelling.learners.recipes import Recipe
 from modelling.selection.vote import Tally
-from modelling.validation.scores import HIGHEST_IE
 from modelling.validation.splits import Pair
 
 QUARTILES = (0, 0.25, 0.5, 0.75, 1)
@@ -22,7 +21,7 @@ class Table:
 
     x: np.ndarray
     y: np.ndarray
-    # Rows with one label leave together: a compound's key without stereo, or its scaffold.
+    # Rows with one label leave together: a compound's key without stereo, its scaffold, or a transformation.
     groups: np.ndarray
     scored: int
 
@@ -54,8 +53,8 @@ def held_out(table: Table, folds: Sequence[Pair], recipe: Recipe, seed: int, pro
         x, rows = table.x[:, chosen], table.with_auxiliary(training)
         learner = recipes.learner(recipe.learner, seed=seed, **recipe.in_validation)
         members = learner.fit(x[rows], table.y[rows], table.groups[rows]).members(x[test]).reshape(-1, len(test))
-        predicted[test] = np.minimum(members.mean(axis=0), HIGHEST_IE)
-        boxes[test] = np.minimum(np.quantile(members, QUARTILES, axis=0).T, HIGHEST_IE)
+        predicted[test] = np.minimum(members.mean(axis=0), recipe.scale.highest)
+        boxes[test] = np.minimum(np.quantile(members, QUARTILES, axis=0).T, recipe.scale.highest)
         mean_only[test] = table.y[training].mean()
         progress(done / len(folds))
     rows = np.flatnonzero(~np.isnan(mean_only))

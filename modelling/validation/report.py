@@ -8,7 +8,7 @@ import numpy as np
 
 from core.progress import Progress
 from modelling.learners.recipes import Recipe
-from modelling.validation import intervals, nested, scores
+from modelling.validation import nested, scores
 from modelling.validation.nested import Table
 from modelling.validation.scores import Estimate
 from modelling.validation.splits import Pair
@@ -22,7 +22,7 @@ FEWEST_TO_LEARN_FROM = 4
 
 @dataclass(frozen=True)
 class Point:
-    """One held-out compound. `box` holds the least, the quartiles and the greatest of the members' predictions."""
+    """One held-out row. `box` holds the least, the quartiles and the greatest of the members' predictions."""
 
     row: int
     predicted: float
@@ -30,31 +30,71 @@ class Point:
 
 
 @dataclass(frozen=True)
-class Report(Estimate):
+class Validation(Estimate):
     split: str
     mean: Estimate
-    shuffled: Estimate
     spread: float
     width: float
     held_out: list[Point]
     # Pairs of a row and its fold, which is −1 if it only ever trains.
     fold_of_row: list[list[int]]
-    # The mean number of training compounds, and the RMSE that they give.
+
+
+@dataclass(frozen=True)
+class Report(Validation):
+    """The validation that a model is judged by."""
+
+    shuffled: Estimate
+    # The mean number of training rows, and the RMSE that they give.
     curve: list[list[float]]
+    # Those on other splits, and why any is missing.
+    beside: list[Validation]
+    notes: list[str]
 
     @classmethod
     def load(cls, stored: Mapping[str, Any]) -> "Report":
-        parts: dict[str, Any] = {name: Estimate(**stored[name]) for name in ("mean", "shuffled")}
-        return cls(**{**stored, **parts, "held_out": [Point(**point) for point in stored["held_out"]]})
+        def revived(one: Mapping[str, Any]) -> dict[str, Any]:
+            estimates = {name: Estimate(**one[name]) for name in ("mean", "shuffled") if name in one}
+            return {**one, **estimates, "held_out": [Point(**point) for point in one["held_out"]]}
+
+        return replace(cls(**revived(stored)), beside=[Validation(**revived(one)) for one in stored["beside"]])
+
+    @property
+    def validations(self) -> list[Validation]:
+        """From the most flattering to the least."""
+        return sorted([self, *self.beside], key=lambda one: (one.split != "random", one.split == "solvent"))
+
+
+def validation(
+    table: Table, ids: Sequence[int], split: str, folds: Sequence[Pair], recipe: Recipe, seed: int, progress: Progress
+) -> Validation:
+    """`ids` name the table's rows in it."""
+    validating = progress.part(0, 1, f"Validating on the {split} split")
+    found = nested.held_out(table, folds, recipe.voting_at_most(MOST_SEEDS), seed, validating)
+    measured = table.y[found.rows]
+    spread = recipe.scale.spread(measured, found.predicted)
+    low, high = recipe.scale.around(found.predicted, spread)
+    points = zip(found.rows, found.predicted.tolist(), found.boxes.round(2).tolist(), strict=True)
+    # The last fold that leaves a row out is its own, since a split by date leaves out all later ones too.
+    fold_of = np.full(table.scored, -1)
+    for fold, (training, _) in enumerate(folds):
+        fold_of[np.delete(np.arange(table.scored), training)] = fold
+    return Validation(
+        **asdict(scores.estimate(measured, found.predicted)),
+        split=split,
+        mean=scores.estimate(measured, found.mean_only),
+        spread=spread,
+        width=float(np.mean(high - low)),
+        held_out=[Point(ids[at], value, box) for at, value, box in points],
+        fold_of_row=[[ids[at], fold] for at, fold in enumerate(fold_of.tolist())],
+    )
 
 
 def report(
     table: Table, ids: Sequence[int], split: str, folds: Sequence[Pair], recipe: Recipe, seed: int, progress: Progress
 ) -> Report:
-    """`ids` name the table's rows in the report. Its learning curve has only the last point."""
-    found = nested.held_out(table, folds, recipe.voting_at_most(MOST_SEEDS), seed, progress.part(0, 0.6, "Validating"))
-    measured = table.y[found.rows]
-
+    """Its learning curve has only the last point."""
+    found = validation(table, ids, split, folds, recipe, seed, progress.part(0, 0.6))
     mixed = table.y.copy()
     # A stream of its own, since the seed alone would repeat the permutation that drew the folds.
     np.random.default_rng([seed, 1]).shuffle(mixed[: table.scored])
@@ -62,22 +102,8 @@ def report(
     by_chance = nested.held_out(
         replace(table, y=mixed), folds, recipe.voting_at_most(MOST_SEEDS_BESIDE), seed, shuffling
     )
-
-    ours, spread = scores.estimate(measured, found.predicted), intervals.spread(measured, found.predicted)
-    low, high = intervals.around(found.predicted, spread)
-    points = zip(found.rows, found.predicted.tolist(), found.boxes.round(1).tolist(), strict=True)
-    fold_of = {at: fold for fold, (_, test) in enumerate(folds) for at in test.tolist()}
-    return Report(
-        **asdict(ours),
-        split=split,
-        mean=scores.estimate(measured, found.mean_only),
-        shuffled=scores.estimate(mixed[found.rows], by_chance.predicted),
-        spread=spread,
-        width=float(np.mean(high - low)),
-        held_out=[Point(ids[at], value, box) for at, value, box in points],
-        fold_of_row=[[ids[at], fold_of.get(at, -1)] for at in range(table.scored)],
-        curve=[[_training_size(folds), ours.rmse]],
-    )
+    shuffled = scores.estimate(mixed[by_chance.rows], by_chance.predicted)
+    return Report(**vars(found), shuffled=shuffled, curve=[[_training_size(folds), found.rmse]], beside=[], notes=[])
 
 
 def smaller_runs(

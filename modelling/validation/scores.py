@@ -61,6 +61,11 @@ def score(measured: ArrayLike, predicted: ArrayLike) -> Scores:
     return Scores(n=len(y), **found)
 
 
+def shown(error: float) -> str:
+    """With enough digits for an efficiency and for a logarithm."""
+    return f"{error:.1f}" if error >= 10 else f"{error:#.3g}"
+
+
 def rank_correlation(one: np.ndarray, other: np.ndarray) -> float | None:
     return _defined(_spearman(one, other))
 

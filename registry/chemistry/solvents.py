@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cache
 from importlib import resources
@@ -72,7 +72,7 @@ class Medium:
 
     solvent: Liquid
     fraction: float = 1.0
-    remark: str = ""
+    remark: str = field(default="", compare=False)
 
 
 @cache

@@ -2,11 +2,12 @@ from argparse import ArgumentParser
 from typing import Any
 
 from core.commands import Command as Base
-from core.commands import natural
+from core.commands import add_form, form_values
 from core.names import named
 from experiments.models import Assay
-from modelling.learners.recipes import DEFAULT_RECIPE, RECIPES
+from modelling.forms import EvaluationForm
 from modelling.services import datasets, validating
+from modelling.validation.report import Report, Validation
 
 COLUMNS = ("split", "n", "rmse", "mae", "q2", "spearman")
 BOUNDED = COLUMNS[2:]
@@ -17,15 +18,19 @@ class Command(Base):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--assay", required=True)
-        parser.add_argument("--recipe", choices=RECIPES, default=DEFAULT_RECIPE)
-        parser.add_argument("--split", choices=validating.SPLITS, default="random")
-        parser.add_argument("--seed", type=natural, default=0)
+        add_form(parser, EvaluationForm)
 
-    def handle(self, *, assay: str, recipe: str, split: str, seed: int, **options: Any) -> None:
-        dataset = datasets.freeze(assay=named(Assay, assay))
-        found = validating.evaluate(dataset, RECIPES[recipe], split, seed, self.progress)
-        line = {name: getattr(found, name) for name in COLUMNS}
-        line |= {"rmse_of_mean": found.mean.rmse, "rmse_shuffled": found.shuffled.rmse, "interval_width": found.width}
-        for name in BOUNDED:
-            line |= zip((f"{name}_low", f"{name}_high"), found.bounds.get(name, (None, None)), strict=True)
-        self.table(list(line), [list(line.values())])
+    def handle(self, *, assay: str, **options: Any) -> None:
+        given = form_values(EvaluationForm, options)
+        given["dataset"] = datasets.freeze(assay=named(Assay, assay))
+        lines = list(map(_line, self.run_job(lambda: validating.request_evaluation(**given)).report.validations))
+        self.table(list(lines[0]), [list(line.values()) for line in lines])
+
+
+def _line(found: Validation) -> dict[str, Any]:
+    line = {name: getattr(found, name) for name in COLUMNS}
+    shuffled = found.shuffled.rmse if isinstance(found, Report) else None
+    line |= {"rmse_of_mean": found.mean.rmse, "rmse_shuffled": shuffled, "interval_width": found.width}
+    for name in BOUNDED:
+        line |= zip((f"{name}_low", f"{name}_high"), found.bounds.get(name, (None, None)), strict=True)
+    return line

@@ -11,7 +11,7 @@ from modelling.services import promotion, queries
 
 
 class Command(Base):
-    help = "Predict each row of a CSV, XLSX, SDF or SMILES file, with an 80-percent interval. Nothing is registered."
+    help = "Predict each row of a file of compounds or reactions, with an 80-percent interval. Nothing is registered."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path)

@@ -85,3 +85,11 @@ def transformation(graph: Graph) -> str:
             mol.AddBond(node, end, Chem.BondType.SINGLE)
     mol.UpdatePropertyCache(strict=False)
     return hashlib.sha256(f"{legend} {Chem.MolToSmiles(mol)}".encode()).hexdigest()[:32]
+
+
+def changes(graph: Graph) -> set[tuple[int, ...]]:
+    """By their elements: the bonds that are made (1) or broken (−1), those to hydrogen included."""
+    elements, linked = graph.atoms[0, :, ELEMENT].tolist(), np.sign(graph.bonds)
+    bonds, hydrogens = linked[1] - linked[0], np.sign(graph.atoms[1, :, HYDROGENS] - graph.atoms[0, :, HYDROGENS])
+    found = {(elements[one], elements[other], int(bonds[one, other])) for one, other in np.argwhere(bonds)}
+    return found | {(elements[atom], 1, int(hydrogens[atom])) for atom in np.flatnonzero(hydrogens)}

@@ -1,0 +1,156 @@
+"""Predicts reactions under their conditions, and says what is new to the model in each."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import hypot
+
+import numpy as np
+
+from core.parallel import batched
+from core.progress import SILENT, Progress
+from experiments.models import Assay
+from experiments.services.reaction_columns import Conditions
+from modelling.descriptors.reactions import POOLS, Sample
+from modelling.models import DatasetRow, TrainedModel
+from modelling.services import predicting
+from modelling.services.predicting import NEIGHBOURS, Prediction
+from modelling.validation import intervals, neighbours, splits
+from registry.chemistry.reactions import condensed, paths
+from registry.chemistry.reactions.condensed import ELEMENT, Graph
+from registry.chemistry.reactions.reading import Drawn
+
+# How far past the training rows a temperature, and a solvent's mole fraction, may lie.
+MARGIN_K, MARGIN_OF_FRACTION = 10, 0.15
+FEWEST_TO_CALIBRATE = 10
+QUERIES_AT_A_TIME = 2000
+
+
+@dataclass(frozen=True)
+class Query:
+    drawn: Drawn
+    conditions: Conditions
+
+    @property
+    def sample(self) -> Sample:
+        medium = self.conditions.medium
+        return Sample(self.drawn.smiles, self.conditions.temperature_k, medium.solvent.scales, medium.fraction)
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    name: str
+    smiles: str
+    similarity: float
+    solvent: str
+    temperature_K: float
+    value: float
+
+    def __str__(self) -> str:
+        where = f"in {self.solvent} at {self.temperature_K:g} K"
+        return f"{self.name} ({self.value:.2f} {where}, similarity {self.similarity:.2f})"
+
+
+def predict(model: TrainedModel, queries: Sequence[Query], progress: Progress = SILENT) -> Iterator[Prediction]:
+    model.assay.require(Assay.Kind.REACTIONS)
+    pool, learner, known = str(model.resolved_recipe.features), predicting.learner_of(model), Experience(model)
+    caveat = predicting.caveats(model, {pool: POOLS[pool].version})
+    progress = progress.part(0, 1, f"Predicting {len(queries):,} reactions")
+    for done, batch in enumerate(batched(queries, QUERIES_AT_A_TIME)):
+        progress(done * QUERIES_AT_A_TIME / len(queries))
+        values = learner.predict(POOLS[pool].matrix([query.sample for query in batch])).tolist()
+        graphs = [condensed.of(query.drawn.smiles) for query in batch]
+        places, alike = neighbours.most_alike(paths.fingerprints(graphs), known.fingerprints, NEIGHBOURS)
+        for at, query in enumerate(batch):
+            found = known.judge(query, graphs[at], values[at])
+            nearest = tuple(known.neighbour(query, *pair) for pair in zip(places[at], alike[at].tolist(), strict=True))
+            said = filter(None, [found.message, query.conditions.remark, *caveat])
+            yield replace(found, message=" ".join(said), neighbours=nearest)
+
+
+class Experience:
+    """What a model's training rows cover, and how large its held-out errors were beyond that."""
+
+    def __init__(self, model: TrainedModel) -> None:
+        self.rows = list(model.dataset.rows.all())
+        self.validations = {one.split: one for one in model.report.validations}
+        self.by_transformation: dict[str, list[DatasetRow]] = {}
+        self.fractions: dict[str, set[float]] = {}
+        for row in self.rows:
+            self.by_transformation.setdefault(row.group, []).append(row)
+            self.fractions.setdefault(row.conditions["solvent"], set()).add(row.conditions["fraction"])
+        self.transformations = list(self.by_transformation.values())
+        graphs = [condensed.of(rows[0].structure) for rows in self.transformations]
+        self.fingerprints = paths.fingerprints(graphs)
+        self.changes = set().union(*map(condensed.changes, graphs))
+        self.elements = set().union(*map(_elements, graphs))
+        self.names = {tuple(row.conditions["scales"]): row.conditions["solvent"] for row in self.rows}
+        self.values = np.array([row.value for row in self.rows])
+        temperatures = [row.conditions["temperature_K"] for row in self.rows]
+        self.coldest, self.hottest = min(temperatures), max(temperatures)
+
+    @cached_property
+    def spread_of_known(self) -> float:
+        """From the rows of the shuffled folds whose transformation and solvent were both among the training rows."""
+        shuffled = self.validations["random"]
+        folds = np.array([fold for _, fold in shuffled.fold_of_row])
+        labels = np.array([(row.group, row.conditions["solvent"]) for row in self.rows]).T
+        seen = splits.seen_in_training(labels[0], folds) & splits.seen_in_training(labels[1], folds)
+        if seen.sum() < FEWEST_TO_CALIBRATE:
+            return shuffled.spread
+        predicted = np.array([point.predicted for point in shuffled.held_out])
+        return intervals.even_spread(self.values[seen], predicted[seen])
+
+    @cached_property
+    def spread_of_mean(self) -> float:
+        return max(intervals.even_spread(self.values, self.values.mean()), self.validations["random"].spread)
+
+    def spread_without(self, split: str) -> float:
+        """Where validation could not try the case, nothing shows that the model beats the mean."""
+        tried = self.validations.get(split)
+        enough = tried and tried.n >= FEWEST_TO_CALIBRATE
+        return max(tried.spread if tried and enough else self.spread_of_mean, self.spread_of_known)
+
+    def solvent_of(self, query: Query) -> str:
+        """Under the name that it had in training, if it has been renamed since."""
+        solvent = query.conditions.medium.solvent
+        return solvent.name if solvent.name in self.fractions else self.names.get(solvent.scales, solvent.name)
+
+    def judge(self, query: Query, graph: Graph, value: float) -> Prediction:
+        doubts, spreads = [], []
+        solvent, fraction = self.solvent_of(query), query.conditions.medium.fraction
+        if query.drawn.transformation not in self.by_transformation:
+            doubts.append("New transformation: the model was not trained on this reaction.")
+            spreads.append(self.spread_without("transformation"))
+            if condensed.changes(graph) - self.changes or _elements(graph) - self.elements:
+                doubts.append("It has an element, or a change of bonds, that no training reaction has.")
+                spreads = [max(*spreads, self.spread_of_mean)]
+        if solvent not in self.fractions:
+            doubts.append(f"New solvent: the model has no result in {solvent}.")
+            spreads.append(self.spread_without("solvent"))
+        elif min(abs(fraction - other) for other in self.fractions[solvent]) > MARGIN_OF_FRACTION:
+            doubts.append(f"New solvent mixture: the model has no result near a mole fraction of {fraction:.2g}.")
+            spreads.append(self.spread_without("solvent"))
+        if not self.coldest - MARGIN_K <= query.conditions.temperature_k <= self.hottest + MARGIN_K:
+            doubts.append(f"The training temperatures are from {self.coldest:g} to {self.hottest:g} K.")
+        spread = hypot(*spreads) if spreads else self.spread_of_known
+        return Prediction(query.drawn.smiles, value, value - spread, value + spread, not doubts, " ".join(doubts))
+
+    def neighbour(self, query: Query, place: int, similarity: float) -> Neighbour:
+        """Of a transformation's rows, the one whose conditions are nearest."""
+        solvent, conditions = self.solvent_of(query), query.conditions
+
+        def distance(row: DatasetRow) -> tuple[bool, float, float]:
+            own = row.conditions
+            mixture, heat = (
+                own["fraction"] - conditions.medium.fraction,
+                own["temperature_K"] - conditions.temperature_k,
+            )
+            return own["solvent"] != solvent, abs(mixture), abs(heat)
+
+        row = min(self.transformations[place], key=distance)
+        return Neighbour(row.name, row.structure, similarity, row.medium, row.conditions["temperature_K"], row.value)
+
+
+def _elements(graph: Graph) -> set[int]:
+    return set(graph.atoms[0, :, ELEMENT].tolist())

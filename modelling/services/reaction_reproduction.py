@@ -1,0 +1,75 @@
+"""The tutorial's table for any file of reactions: three validations of each recipe. Nothing is stored."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+from core.errors import Refusal
+from core.progress import Progress
+from core.tables.parsing import parse_rows
+from core.tables.reading import Source
+from core.tables.rows import rows
+from experiments.services.reaction_import import ReactionImporter
+from modelling.learners.recipes import REACTION_RECIPES
+from modelling.models import DatasetRow
+from modelling.services import preparing, reaction_rows, validating
+from modelling.validation import nested, scores
+from modelling.validation.scores import Scores
+
+# What the tutorial reports for its 4,830 SN2 reactions.
+PUBLISHED_Q2 = {("tutorial", "random"): 0.835, ("tutorial", "transformation"): 0.563, ("tutorial", "solvent"): 0.375}
+
+
+@dataclass(frozen=True)
+class Loaded:
+    rows: list[DatasetRow]
+    repeats: int
+    # By the row's number.
+    rejected: dict[int, str]
+
+    @property
+    def total(self) -> int:
+        return len(self.rows) + self.repeats + len(self.rejected)
+
+
+def read(source: Source, value: str, columns: Mapping[str, str]) -> Loaded:
+    """The rows of the dataset that importing the file would give."""
+    importer = ReactionImporter({"value": value})
+    table = importer.read(source)
+    layout = importer.layout(table, columns)
+    importer.check_columns(layout)
+    drawings: dict[str, str] = {}
+    found, rejected = [], {}
+    for row, entry in chain.from_iterable(parse_rows(importer.parse, rows(table, layout))):
+        if isinstance(entry, Refusal):
+            rejected[row.number] = str(entry)
+        elif report := entry.report:
+            smiles, conditions = drawings.setdefault(entry.drawn.key, entry.drawn.smiles), report.conditions
+            found.append(
+                (smiles, entry.drawn.transformation, conditions.medium, conditions.temperature_k, report.value)
+            )
+    distinct = dict.fromkeys(found)
+    return Loaded(
+        reaction_rows.in_order(reaction_rows.row(*one) for one in distinct), len(found) - len(distinct), rejected
+    )
+
+
+def validations(
+    loaded: Sequence[DatasetRow], seed: int, progress: Progress, note: Callable[[str], None]
+) -> Iterator[tuple[str, str, Scores]]:
+    """Each recipe and split with its scores. `note` hears of a split that the rows do not allow."""
+    names, splits = sorted(REACTION_RECIPES, reverse=True), validating.REACTION_SPLITS
+    steps = len(names) * len(splits)
+    for done, name in enumerate(names):
+        recipe = REACTION_RECIPES[name]
+        data = preparing.of_reactions(loaded, recipe)
+        for step, split in enumerate(splits, done * len(splits)):
+            try:
+                table, folds = validating.divided_reactions(data, recipe, split, seed)
+            except Refusal as refusal:
+                if not done:
+                    note(str(refusal))
+                continue
+            part = progress.part(step / steps, (step + 1) / steps, f"Validating {name}: {split}")
+            found = nested.held_out(table, folds, recipe, seed, part)
+            yield name, split, scores.score(table.y[found.rows], found.predicted)
