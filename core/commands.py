@@ -124,8 +124,10 @@ class Command(BaseCommand):
             job = request()
         jobs.run(job.id, self._show)
         job.refresh_from_db()
+        if not job.finished:
+            raise Refusal(f"Job {job.id} did not end here, and is left to a worker.")
         if job.state != Job.State.DONE:
-            raise Refusal(job.message or f"Job {job.id} was left to a worker.")
+            raise Refusal(job.message)
         self.note(job.message)
         return job.result
 

@@ -1,10 +1,10 @@
 """PostgreSQL advisory locks, which hold across machines and end with their connection."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from enum import IntEnum
 
-from django.db import connection
+from django.db import Error, connection
 
 
 class Lock(IntEnum):
@@ -21,7 +21,8 @@ def held(lock: Lock) -> Iterator[None]:
         try:
             yield
         finally:
-            cursor.execute("SELECT pg_advisory_unlock(%s, 0)", [int(lock)])
+            with suppress(Error):  # a connection that is lost has let go already
+                cursor.execute("SELECT pg_advisory_unlock(%s, 0)", [int(lock)])
 
 
 def hold_until_commit(lock: Lock) -> None:

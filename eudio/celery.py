@@ -9,7 +9,7 @@ from typing import Any
 import django
 from celery import Celery
 from celery.signals import task_postrun, worker_ready
-from django.db import DatabaseError, connection
+from django.db import Error, connection
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "eudio.settings")
 django.setup()
@@ -25,24 +25,19 @@ def run_job(job_id: int) -> None:
     jobs.run(job_id)
 
 
-@app.task(name="start_job")
-def start_job(kind: str, **parameters: Any) -> None:
-    """What a schedule fires, since it cannot know the id of a job that does not exist yet."""
-    jobs.enqueue(jobs.KINDS[kind], **parameters)
-
-
 @task_postrun.connect
 def _close_connection(**details: Any) -> None:
     connection.close()
 
 
 @worker_ready.connect
-def _report_presence(**details: Any) -> None:
+def _report_presence(sender: Any, **details: Any) -> None:
     def pulse() -> None:
         while True:
-            with suppress(DatabaseError):
+            with suppress(Error):
                 health.pulse("worker")
             connection.close()
             time.sleep(health.PULSE_S)
 
-    threading.Thread(target=pulse, daemon=True).start()
+    if jobs.Queue.LONG in sender.app.amqp.queues.consume_from:
+        threading.Thread(target=pulse, daemon=True).start()

@@ -44,8 +44,10 @@ def _run(argv: list[str]) -> None:
             if not os.environ.get("DATABASE_URL"):
                 stack.enter_context(postgres.running(Home.from_environment()))
             stack.callback(connections.close_all)
-            if argv[1] not in SCHEMA_COMMANDS:
-                from eudio import first_use  # needs the apps loaded
+            from eudio import first_use, schema  # they need the apps loaded
 
+            if argv[1] == "migrate" and not {"--plan", "--check"} & set(argv):
+                stack.enter_context(schema.changing())
+            elif argv[1] not in SCHEMA_COMMANDS:
                 first_use.prepare_database()
         execute_from_command_line(argv)

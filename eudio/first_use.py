@@ -5,11 +5,11 @@ from importlib import resources
 
 from django.contrib.auth.models import User
 from django.core.files.base import ContentFile
-from django.core.management import call_command
-from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
+from django.db import transaction
 
-from core import imports, locks
+from core import imports
+from eudio import schema
+from eudio.backups import keeping
 from experiments.services import study
 from modelling.services import training
 from registry.models import Compound
@@ -18,17 +18,29 @@ ADMINISTRATOR = "admin"
 
 
 def prepare_database() -> None:
-    with locks.held(locks.Lock.MIGRATION):
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+    with schema.changing() as due:
+        # A first start that was killed may have made every table, but no permissions yet.
+        if due or not User.objects.exists():
+            schema.migrate()
         if not User.objects.exists():
             User.objects.create_superuser(ADMINISTRATOR)
+        keeping.schedule()
 
 
+@transaction.atomic
+def welcome(*, examples: bool) -> str | None:
+    """The password marks the first start, so it is stored only together with the examples."""
+    password = issue_password()
+    if password and examples:
+        add_examples()
+    return password
+
+
+@transaction.atomic
 def issue_password() -> str | None:
     """Gives the administrator a password if there is none yet. It cannot be read back later."""
-    user = User.objects.filter(username=ADMINISTRATOR).first()
+    # Locked, since sites on several machines may start at once.
+    user = User.objects.select_for_update(no_key=True).filter(username=ADMINISTRATOR).first()
     if user is None or user.has_usable_password():
         return None
     password = secrets.token_urlsafe(12)

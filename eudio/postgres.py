@@ -6,6 +6,7 @@ import pwd
 import shutil
 import signal
 import subprocess
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import psycopg
+from psycopg.pq import PGconn, Ping
 
 from core.errors import Refusal
 from eudio import programs
@@ -22,6 +24,7 @@ from eudio.locks import locked, try_lock
 ROLE = "eudio"
 DATABASE = "postgres"
 PATIENCE_S = 300  # recovery after a crash replays the log
+MOST_LAUNCHES = 60
 SETTINGS = {
     "listen_addresses": "",
     "shared_buffers": "1GB",  # touched only as it fills
@@ -30,6 +33,7 @@ SETTINGS = {
     "max_wal_size": "4GB",
     "random_page_cost": "1.1",
     "jit": "off",
+    "client_connection_check_interval": "1s",  # a killed process's statement lets go of its locks
 }
 
 
@@ -65,14 +69,14 @@ class Server:
                 self._initialise()
             deadline = time.monotonic() + PATIENCE_S
             failures = 0
-            self._launch()
-            while not self._answers():
-                if self.process and self.process.poll() is not None:
-                    # After a kill, the old server's children hold the data folder for a moment.
+            while (state := self._ping()) != Ping.OK:
+                # A server that rejects connections is recovering from a crash, or shutting down.
+                if state != Ping.REJECT and (self.process is None or self.process.returncode is not None):
+                    # After a kill, the old server's children hold the data folder until their statements end.
+                    time.sleep(min(failures, 0.5))
                     failures += 1
-                    time.sleep(0.5)
                     self._launch()
-                if failures > 20 or time.monotonic() > deadline:
+                if failures > MOST_LAUNCHES or time.monotonic() > deadline:
                     raise Refusal(f"PostgreSQL did not start: see {self.home.logs / 'database.log'}.")
                 time.sleep(0.01)
 
@@ -154,7 +158,12 @@ class Server:
                 start_new_session=True,
                 **self._as_account(),
             )
+        # Until a killed server is reaped, the next one takes it for alive and refuses to start.
+        threading.Thread(target=self.process.wait, daemon=True).start()
 
     def _answers(self) -> bool:
+        return self._ping() == Ping.OK
+
+    def _ping(self) -> int:
         address = psycopg.conninfo.make_conninfo(host=str(self.home.sockets), port=5432, user=ROLE, dbname=DATABASE)
-        return psycopg.pq.PGconn.ping(address.encode()) == psycopg.pq.Ping.OK
+        return PGconn.ping(address.encode())

@@ -12,7 +12,8 @@ from eudio.home import Home
 from eudio.locks import locked
 
 # A data folder opens only under the PostgreSQL major version that made it.
-PACKAGES = ("postgresql=17", "rdkit-postgresql==2024.09.3", "valkey-server==9.1.0")
+POSTGRESQL = 17
+PACKAGES = (f"postgresql={POSTGRESQL}", "rdkit-postgresql==2024.09.3", "valkey-server==9.1.0")
 
 
 def find(home: Home, name: str) -> Path:
@@ -27,8 +28,12 @@ def find(home: Home, name: str) -> Path:
     return home.programs / "bin" / name
 
 
+def exist_here() -> bool:
+    return (sys.platform, platform.machine()) == ("linux", "x86_64")
+
+
 def _install(folder: Path) -> None:
-    if (sys.platform, platform.machine()) != ("linux", "x86_64"):
+    if not exist_here():
         raise Refusal("The embedded PostgreSQL exists for Linux on x86-64 only: set DATABASE_URL and BROKER_URL.")
     import rattler
 

@@ -1,14 +1,28 @@
+import logging
+import time
 from typing import Any
 
-from django_celery_beat.schedulers import DatabaseScheduler
+from celery import beat
+from django.db import Error, connection
 
 from core import health, jobs
 
+logger = logging.getLogger(__name__)
 
-class Scheduler(DatabaseScheduler):
-    """Fires the admin's schedules and, every few seconds, resends the jobs that nobody is working on."""
+
+class Scheduler(beat.Scheduler):
+    """Fires the admin's schedules and resends abandoned jobs. It keeps nothing in memory, so several may run."""
+
+    next_sweep = 0.0
 
     def tick(self, *args: Any, **kwargs: Any) -> float:
-        if health.pulse("scheduler"):
-            jobs.sweep()
-        return float(super().tick(*args, **kwargs))
+        try:
+            if time.monotonic() >= self.next_sweep:
+                self.next_sweep = time.monotonic() + health.PULSE_S
+                health.pulse("scheduler")
+                jobs.sweep()
+            jobs.start_due()
+        except Error as error:
+            logger.warning("The database did not answer: %s", error)
+            connection.close()
+        return 1

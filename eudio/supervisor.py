@@ -69,3 +69,4 @@ def stop(children: Sequence[Child]) -> None:
         with suppress(subprocess.TimeoutExpired):
             process.wait(max(0, deadline - time.monotonic()))
         child.kill()
+        child.process = None

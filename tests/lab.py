@@ -13,9 +13,12 @@ import tempfile
 import time
 import urllib.error
 import urllib.request
-from contextlib import suppress
+from contextlib import closing, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
+
+import psycopg
+import requests
 
 MANAGE = [sys.executable, str(Path(__file__).resolve().parents[1] / "manage.py")]
 
@@ -29,10 +32,14 @@ def wait_for(condition, seconds=300):
 
 
 class Lab:
-    def __init__(self):
+    def __init__(self, core=None, **variables):
+        """`core` confines it to one of the cores that we may use."""
         self.home = Path(tempfile.mkdtemp(prefix="eudio-lab-", dir="/tmp"))
         self.environment = {name: value for name, value in os.environ.items() if not name.endswith("_URL")}
-        self.environment["EUDIO_HOME"] = str(self.home)
+        self.environment.pop("EUDIO_BACKUPS", None)
+        self.environment |= {"EUDIO_HOME": str(self.home), **variables}
+        allowed = sorted(os.sched_getaffinity(0))
+        self.command = MANAGE if core is None else ["taskset", "-c", str(allowed[core % len(allowed)]), *MANAGE]
         self.process = self.password = None
 
     def __enter__(self):
@@ -47,16 +54,31 @@ class Lab:
         shutil.rmtree(self.home, ignore_errors=True)
 
     def start(self, *options):
-        """Returns what it printed."""
+        """Returns what it printed, once everything is up."""
+        self.launch(*options)
+        printed = self.greeting()
+        wait_for(self.is_healthy)
+        return printed
+
+    def launch(self, *options):
+        with (self.home / "up.txt").open("w") as file:
+            self.process = subprocess.Popen(
+                [*self.command, "up", "--port=0", *options], env=self.environment, stdout=file
+            )
+
+    def greeting(self):
         output = self.home / "up.txt"
-        with output.open("w") as file:
-            self.process = subprocess.Popen([*MANAGE, "up", "--port=0", *options], env=self.environment, stdout=file)
         wait_for(lambda: "Ctrl-C" in output.read_text() or self.process.poll() is not None)
-        self.url = re.search(r"http://[\d.:]+", output.read_text())[0]
-        wait_for(lambda: self.request("/health/", authorised=False)[0] == 200)
-        if shown := re.search(r"only now: (\S+)", output.read_text()):
+        assert self.process.poll() is None
+        printed = output.read_text()
+        if shown := re.search(r"http://[\d.:]+", printed):
+            self.url = shown[0]
+        if shown := re.search(r"only now: (\S+)", printed):
             self.password = shown[1]
-        return output.read_text()
+        return printed
+
+    def is_healthy(self):
+        return self.request("/health/", authorised=False)[0] == 200
 
     def stop(self, by=signal.SIGINT):
         self.process.send_signal(by)
@@ -74,7 +96,9 @@ class Lab:
         return found
 
     def run(self, *arguments):
-        return subprocess.run([*MANAGE, *map(str, arguments)], env=self.environment, capture_output=True, text=True)
+        return subprocess.run(
+            [*self.command, *map(str, arguments)], env=self.environment, capture_output=True, text=True
+        )
 
     def manage(self, *arguments):
         done = self.run(*arguments)
@@ -92,7 +116,7 @@ class Lab:
         data = None if body is None else json.dumps(body).encode()
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         try:
-            with opener.open(urllib.request.Request(self.url + path, data, headers)) as response:
+            with opener.open(urllib.request.Request(self.url + path, data, headers), timeout=300) as response:
                 return response.status, response.read()
         except urllib.error.HTTPError as error:
             return error.code, error.read()
@@ -101,6 +125,36 @@ class Lab:
         status, content = self.request(f"/api/v1/{path}", body)
         assert status < 300, content
         return json.loads(content)
+
+    def upload(self, path, content, **options):
+        """Starts an import, and returns its job."""
+        with requests.Session() as session:
+            session.trust_env = False
+            session.headers["Authorization"] = f"Token {self.token}"
+            response = session.post(f"{self.url}/api/v1/{path}", options, files={"file": ("input.csv", content)})
+        assert response.ok, response.text
+        return response.json()
+
+    def connect(self):
+        embedded = f"host={self.home / 'sockets'} port=5432 user=eudio dbname=postgres"
+        return psycopg.connect(self.environment.get("DATABASE_URL", embedded), autocommit=True)
+
+    def sql(self, statement, *parameters):
+        """The first column of the answer."""
+        with self.connect() as database:
+            cursor = database.execute(statement, parameters or None)
+            return cursor.description and [row[0] for row in cursor]
+
+    @contextmanager
+    def holding_up(self, table):
+        """Whoever writes to the table waits, so that a fault strikes at a known point however fast the machine is.
+
+        Yields a function that returns once that many are waiting.
+        """
+        waiting = "SELECT pid FROM pg_locks WHERE relation = %s::regclass AND NOT granted"
+        with closing(self.connect()) as database:
+            database.execute(f"BEGIN; LOCK {table} IN EXCLUSIVE MODE")
+            yield lambda count=1: wait_for(lambda: len(self.sql(waiting, table)) >= count)
 
     def finish(self, job):
         """The id of what the job made."""

@@ -3,7 +3,7 @@
 import os
 import tempfile
 
-for variable in ("DATABASE_URL", "BROKER_URL"):
+for variable in ("DATABASE_URL", "BROKER_URL", "EUDIO_BACKUPS"):
     os.environ.pop(variable, None)
 # Under /tmp, which PostgreSQL's account can reach when the tests run as root.
 _home = tempfile.TemporaryDirectory(prefix="eudio-test-", dir="/tmp")

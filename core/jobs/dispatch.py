@@ -9,18 +9,18 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F, Q
+from django.db.models import F, Q, QuerySet
 from django.db.models.expressions import RawSQL
-from django.utils import timezone
+from django.db.models.functions import Now
 
-from core import audit
+from core import audit, broker
 from core.errors import Refusal
-from core.jobs.kinds import KINDS, Kind
+from core.jobs.kinds import KINDS, Kind, Queue
 from core.locks import Lock
-from core.models import Job
+from core.models import Job, Parcel
 
 TASK = "run_job"
-RESEND_AFTER = timedelta(seconds=30)
+RESEND_AFTER = timedelta(seconds=5)
 NEVER_SENT = datetime.fromtimestamp(0, UTC)
 
 _kept_local = ContextVar("kept_local", default=False)
@@ -49,42 +49,73 @@ def kept_local() -> Iterator[None]:
         _kept_local.reset(token)
 
 
-def sweep() -> None:
-    """Resends the jobs that the broker may have lost, and those whose worker died."""
-    claimed = RawSQL(
-        "SELECT objid::bigint FROM pg_locks WHERE locktype = 'advisory' AND objsubid = 2 AND classid = %s "
+def _claimed(by: str | None = None) -> RawSQL:
+    return RawSQL(
+        "SELECT objid::bigint FROM pg_locks LEFT JOIN pg_stat_activity USING (pid) "
+        "WHERE locktype = 'advisory' AND objsubid = 2 AND classid = %s AND (%s OR application_name = %s) "
         "AND database = (SELECT oid FROM pg_database WHERE datname = current_database())",
-        [int(Lock.JOB)],
+        [int(Lock.JOB), by is None, by or ""],
     )
-    now = timezone.now()
-    overdue = Q(state__in=Job.UNFINISHED, sent_at__lt=now - RESEND_AFTER)
-    just_abandoned = Q(state=Job.State.RUNNING, sent_at__lt=F("heartbeat_at"))
-    for job in Job.objects.filter(overdue | just_abandoned).exclude(id__in=claimed).order_by("id"):
-        _send(job)
+
+
+def unclaimed() -> QuerySet[Job]:
+    """The unfinished jobs that nobody is working on, oldest first."""
+    return Job.objects.filter(state__in=Job.UNFINISHED).exclude(id__in=_claimed()).order_by("id")
+
+
+def sweep() -> None:
+    """Resends the jobs whose worker died, and those that the broker never got or has lost."""
+    clear_leftovers()
+    # While a queue holds messages its workers are busy, and more copies would only pile up.
+    lengths = broker.queue_lengths(list(Queue))
+    crowded = [kind.name for kind in KINDS.values() if lengths.get(kind.queue)]
+    lost = Q(sent_at__lt=Now() - RESEND_AFTER) & ~Q(kind__in=crowded)
+    abandoned = Q(state=Job.State.RUNNING, sent_at__lt=F("heartbeat_at"))
+    for job in unclaimed().filter(lost | abandoned | Q(sent_at=NEVER_SENT)):
+        if not _send(job):
+            break
+
+
+def clear_leftovers() -> None:
+    """Of jobs that ended without the chance to do it themselves."""
+    call_off(Job.objects.filter(parent__finished_at__isnull=False))
+    Parcel.objects.filter(job__finished_at__isnull=False).delete()
+
+
+def call_off(jobs: QuerySet[Job], message: str = "It is no longer needed.") -> int:
+    return jobs.filter(state__in=Job.UNFINISHED).update(state=Job.State.CANCELLED, message=message, finished_at=Now())
+
+
+def excuse(application_name: str) -> None:
+    """Gives their attempt back to the jobs of workers that are about to be stopped on purpose."""
+    running = Job.objects.filter(state=Job.State.RUNNING, id__in=_claimed(by=application_name))
+    running.update(attempts=F("attempts") - 1)
 
 
 def cancel(*, job: Job) -> None:
-    stopped = {"state": Job.State.CANCELLED, "message": "Cancelled.", "finished_at": timezone.now()}
-    if not Job.objects.filter(id=job.id, state__in=Job.UNFINISHED).update(**stopped):
+    if not call_off(Job.objects.filter(id=job.id), "Cancelled."):
         raise Refusal("The job has already ended.")
 
 
 def retry(*, job: Job) -> None:
+    if job.parent_id:
+        raise Refusal(f"This is a share of job {job.parent_id}: run that one again.")
     ended = Job.objects.filter(id=job.id, state__in=[Job.State.FAILED, Job.State.CANCELLED])
     if not ended.update(state=Job.State.QUEUED, attempts=0, progress=0, message="", finished_at=None):
         raise Refusal("Only a failed or cancelled job can be run again.")
     transaction.on_commit(lambda: _send(job))
 
 
-def _send(job: Job) -> None:
-    from kombu.exceptions import OperationalError
-
-    sent_at = NEVER_SENT  # so that, with the broker down, the next sweep tries again
-    with suppress(OperationalError), _celery().connection_for_write() as broker:
-        broker.ensure_connection(max_retries=0)
-        _celery().send_task(TASK, [job.id], queue=str(KINDS[job.kind].queue), connection=broker, retry=False)
-        sent_at = timezone.now()
-    Job.objects.filter(id=job.id).update(sent_at=sent_at)
+def _send(job: Job) -> bool:
+    queue = KINDS[job.kind].queue if job.kind in KINDS else Queue.SHORT
+    row = Job.objects.filter(id=job.id)
+    # Noted first, so that a heartbeat of the worker that takes it is always the later of the two.
+    row.update(sent_at=Now())
+    with suppress(broker.Down), broker.connected() as link:
+        _celery().send_task(TASK, [job.id], queue=str(queue), connection=link, retry=False)
+        return True
+    row.update(sent_at=NEVER_SENT)
+    return False
 
 
 @cache

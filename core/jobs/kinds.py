@@ -8,6 +8,8 @@ from django.db.models import Model
 class Queue(StrEnum):
     SHORT = "short"
     LONG = "long"
+    # Served where the scheduler runs, so that backups gather in one folder.
+    BACKUP = "backup"
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from typing import Any
 
+import psycopg
 from django.contrib.contenttypes.models import ContentType
-from django.db import DatabaseError, InterfaceError, OperationalError, connection, transaction
+from django.db import Error, connection, transaction
 from django.db.models import F, QuerySet, TextField, Value
-from django.db.models.functions import Concat
-from django.utils import timezone
+from django.db.models.functions import Concat, Now
 
 from core import audit
 from core.errors import Refusal
@@ -21,6 +21,8 @@ from core.progress import Progress
 
 MOST_ATTEMPTS = 3
 HEARTBEAT_S = 0.5
+# SQLSTATE prefixes: a broken connection, a deadlock, and a server that is shutting down or starting.
+PASSING_STATES = ("08", "40", "57P")
 
 logger = logging.getLogger(__name__)
 
@@ -64,12 +66,20 @@ def run(job_id: int, show: Callable[[float, str], None] | None = None) -> None:
             claim.end(Job.State.CANCELLED, "Interrupted.")
             raise
         except Exception as error:
-            if isinstance(error, OperationalError | InterfaceError) and not connection.is_usable():
-                raise  # the database went away: the sweep takes the job up again
+            if _is_passing(error):
+                raise  # the sweep takes the job up again
             logger.exception("Job %s failed", job.id)
             claim.end(Job.State.FAILED, f"An unexpected {type(error).__name__} stopped the job: {error}")
         finally:
             _current.reset(entered)
+
+
+def _is_passing(error: BaseException | None) -> bool:
+    while error:
+        if isinstance(error, psycopg.OperationalError):
+            return error.sqlstate is None or error.sqlstate.startswith(PASSING_STATES)
+        error = error.__cause__ or error.__context__
+    return False
 
 
 class Claim:
@@ -110,7 +120,7 @@ class Claim:
 
     def end(self, state: Job.State, message: str, **fields: Any) -> bool:
         log = Concat(F("log"), Value("\n".join([*self._steps, message, ""])), output_field=TextField())
-        return bool(self._row().update(state=state, message=message, log=log, finished_at=timezone.now(), **fields))
+        return bool(self._row().update(state=state, message=message, log=log, finished_at=Now(), **fields))
 
     def _row(self) -> QuerySet[Job]:
         assert self.job
@@ -122,10 +132,10 @@ class Claim:
             self._decided.set()
             while self.job and not self._lost and not self._released.wait(HEARTBEAT_S):
                 step = "".join(self._steps[-1:])
-                self._lost = not self._row().update(progress=self._fraction, message=step, heartbeat_at=timezone.now())
+                self._lost = not self._row().update(progress=self._fraction, message=step, heartbeat_at=Now())
             if self.job:
                 self._released.wait()
-        except DatabaseError:
+        except Error:
             self._lost = True
         finally:
             self._decided.set()
@@ -137,7 +147,7 @@ class Claim:
             if not cursor.fetchone()[0]:
                 return
         open_job = Job.objects.filter(id=self.job_id, state__in=Job.UNFINISHED)
-        now = timezone.now()
+        now = Now()
         open_job.filter(attempts__gte=MOST_ATTEMPTS).update(
             state=Job.State.FAILED, finished_at=now, message=f"The job was cut short {MOST_ATTEMPTS} times."
         )

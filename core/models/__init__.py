@@ -1,5 +1,5 @@
 from core.models.files import FileChunk, Import, StoredFile
-from core.models.jobs import Job, Pulse
+from core.models.jobs import Job, Parcel, Pulse
 from core.models.tokens import Token
 
-__all__ = ["FileChunk", "Import", "Job", "Pulse", "StoredFile", "Token"]
+__all__ = ["FileChunk", "Import", "Job", "Parcel", "Pulse", "StoredFile", "Token"]

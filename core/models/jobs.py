@@ -51,11 +51,26 @@ class Job(models.Model):
         return self.state not in self.UNFINISHED
 
 
-class Pulse(models.Model):
-    """When a worker, or the scheduler, last showed that it is alive."""
+class Parcel(models.Model):
+    """Arrays on their way between a job and its children, which may run on other machines."""
 
-    service = models.CharField(max_length=20, primary_key=True)
+    job = models.ForeignKey(Job, models.CASCADE, related_name="+")
+    content = models.BinaryField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"Arrays of job {self.job_id}"
+
+
+class Pulse(models.Model):
+    """When a machine's worker, or its scheduler, last showed that it is alive."""
+
+    pk = models.CompositePrimaryKey("service", "machine")
+    service = models.CharField(max_length=20)
+    machine = models.TextField()
     seen_at = models.DateTimeField()
 
     def __str__(self) -> str:
-        return self.service
+        return f"{self.service} on {self.machine}"

@@ -1,1 +1,1 @@
-from eudio.admin import people  # noqa: F401
+from eudio.admin import backups, people  # noqa: F401

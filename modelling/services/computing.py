@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from math import ceil
+from random import Random
 from uuid import UUID
 
 from django.db import connection, transaction
@@ -16,7 +16,7 @@ from modelling.descriptors.geometry import GEOMETRIES, Method
 from modelling.models import Computed, SuppliedGeometry
 
 REPLACEABLE_GEOMETRY = "xtb"
-# Of work on this machine's cores, beyond which other workers are asked to help.
+# The longest share of a job, on this machine's cores.
 SHARE_S = 60
 BATCH = 500
 
@@ -51,9 +51,11 @@ class Store:
     def read(self, structures: Sequence[str], progress: Progress = SILENT) -> Iterator[dict[str, Computed]]:
         """For each structure in order, its result by method. What is missing is computed first."""
         missing = list(self._missing(structures))
-        shares = ceil(len(missing) * self.typical_s / cores() / SHARE_S)
-        if shares > 1:
-            parts = [{"structures": missing[start::shares], "methods": self.methods} for start in range(shares)]
+        shares = jobs.divide(len(missing), self.typical_s / cores(), SHARE_S)
+        if len(shares) > 1:
+            # Files are often sorted by size, which would put all the slow structures into one share.
+            Random(0).shuffle(missing)
+            parts = [{"structures": missing[share], "methods": self.methods} for share in shares]
             jobs.spread(compute_share, parts, progress)
         elif missing:
             self.fill(missing, progress)

@@ -8,6 +8,7 @@ import numpy as np
 
 from core import jobs
 from core.models import Job
+from core.parallel import cores
 from core.progress import Progress
 from modelling.learners.recipes import Selection
 from modelling.models import Dataset, FeatureSet
@@ -17,6 +18,9 @@ from modelling.services.preparing import Data
 from modelling.validation import splits
 
 GROUPS_KEPT = 20
+# One run of recursive elimination takes about this × columns × rows² seconds.
+RUN_S = 4e-9
+SHARE_S = 30
 TARGETS = {"ie": "Inhibition efficiency", "power": "Inhibition power (dB)"}
 
 
@@ -25,7 +29,27 @@ def hold_vote(data: Data, settings: Selection, progress: Progress) -> tuple[vote
     assignment = splits.at_random(data.groups, settings.folds, settings.seed)
     training = [rows for rows, _ in splits.pairs(assignment)]
     voting = progress.part(0, 1, f"Voting on {len(data.names):,} descriptors, {len(training) * settings.seeds:,} times")
-    return vote.Tally.of(settings.choose(data.x, data.y, training, voting), len(data.names)), assignment
+    return vote.Tally.of(_choose(data, training, settings, voting), len(data.names)), assignment
+
+
+def _choose(data: Data, training: list[np.ndarray], settings: Selection, progress: Progress) -> np.ndarray:
+    """A fold draws alike wherever it runs, so the answer does not depend on how many workers there are."""
+    fold_s = RUN_S * data.x.size * len(data.x) * settings.seeds / cores()
+    shares = jobs.divide(len(training), fold_s, SHARE_S) if settings.method == "rfe" and jobs.current_job() else []
+    if len(shares) < 2:
+        return settings.choose(data.x, data.y, training, progress)
+    table = jobs.pack({"x": data.x, "y": data.y} | {str(fold): rows for fold, rows in enumerate(training)})
+    folds = list(range(len(training)))
+    parts = [{"table_id": table.id, "folds": folds[share], "settings": asdict(settings)} for share in shares]
+    children = jobs.spread(vote_on_folds, parts, progress)
+    return np.concatenate([jobs.unpack(child.result_id)["choices"] for child in children if child.result_id])
+
+
+@jobs.kind("Vote on a share of the folds")
+def vote_on_folds(progress: Progress, *, table_id: int, folds: list[int], settings: dict[str, Any]) -> jobs.Finish:
+    table = jobs.unpack(table_id)
+    choices = Selection(**settings).choose(table["x"], table["y"], [table[str(fold)] for fold in folds], progress)
+    return lambda: jobs.Outcome(f"Voted {choices[..., 0].size:,} times.", jobs.pack({"choices": choices}))
 
 
 def select(dataset: Dataset, data: Data, settings: Selection, progress: Progress) -> FeatureSet:

@@ -4,6 +4,8 @@ from importlib import resources
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from core import jobs
+from eudio.backups import keeping
 from tests.lab import Lab
 
 
@@ -11,6 +13,12 @@ from tests.lab import Lab
 def lab():
     with Lab() as made:
         yield made
+
+
+@pytest.fixture
+def lab_data(lab_data):
+    jobs.run(keeping.request_backup().id)
+    return lab_data
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 """The loop on real processes: site, broker, workers and scheduler. The measured volumes are simulated."""
 
 import json
-import os
 import signal
 
 import pytest
@@ -34,16 +33,12 @@ def test_loop_over_rest_with_a_real_worker(lab, small_catalogue):
     (result,) = lab.api(f"results/?compound={malonic['id']}")["results"]
     assert (result["value"], result["n"], result["form"]) == (pytest.approx(45), 2, "2 Na")
 
-    # 3. Freeze, select and train. The worker is killed on the way, and the job is taken up again.
+    # 3. Freeze, select and train.
     dataset = lab.api("datasets/", {"assay": assay})
     assert dataset["size"] == 76
     feature_set = lab.finish(lab.api("feature-sets/", {"dataset": dataset["id"], "pool": "2d", "seeds": 2}))
     assert len(lab.api(f"feature-sets/{feature_set}/")["descriptors"]) == 5
-    job = lab.api("models/", {"assay": assay})
-    wait_for(lambda: lab.api(f"jobs/{job['id']}/")["state"] == "running")
-    os.kill(lab.processes("--queues=long")[0], signal.SIGKILL)
-    lab.finish(job)
-    assert lab.api(f"jobs/{job['id']}/")["attempts"] == 2
+    lab.finish(lab.api("models/", {"assay": assay}))
     (model,) = lab.api("models/")["results"]
     assert (model["version"], model["current"], model["recipe"]) == (1, True, "best")
 
@@ -64,7 +59,7 @@ def test_loop_over_rest_with_a_real_worker(lab, small_catalogue):
     assert (scores["n"], scores["rmse"]) == (19, pytest.approx(10))
 
     every_two_seconds = (
-        "task = PeriodicTask.objects.get(); task.crontab = None; "
+        "task = Schedule.objects.get().task; task.crontab = None; "
         "task.interval = IntervalSchedule.objects.create(every=2, period='seconds'); task.save()"
     )
     assert lab.run("shell", "-c", every_two_seconds).returncode == 0

@@ -1,20 +1,22 @@
 import os
+import secrets
 import signal
 import socket
-import sys
 import time
 from argparse import ArgumentParser
+from contextlib import nullcontext, suppress
 from typing import Any
 
 from django.conf import settings
-from django.db import connection, transaction
+from django.db import Error, connection
 
+from core import broker, health, jobs, locks
 from core.commands import Command as Base
 from core.errors import Refusal
-from core.jobs import Queue
-from eudio import first_use, postgres, programs, supervisor
+from eudio import first_use, postgres, processes, schema, supervisor
 from eudio.home import Home
 from eudio.locks import try_lock
+from eudio.processes import Part
 from eudio.supervisor import Child
 
 ADDRESS = "127.0.0.1"
@@ -26,44 +28,89 @@ class Command(Base):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--port", type=int, default=8000, help="default: 8000; 0 takes any free port")
         parser.add_argument("--empty", action="store_true", help="leave the examples out of a new home")
+        parser.add_argument(
+            "--only",
+            nargs="+",
+            action="extend",
+            choices=[part.value for part in Part],
+            help="run these parts, and leave the others to machines with the same DATABASE_URL and BROKER_URL",
+        )
 
-    def handle(self, *, port: int, empty: bool, **options: Any) -> None:
+    def handle(self, *, port: int, empty: bool, only: list[str] | None, **options: Any) -> None:
         home: Home = settings.HOME
+        parts = [part for part in Part if part in (only or Part)]
+        _check_servers(apart=len(parts) < len(Part))
         home.create()
         with (home.path / "up.lock").open("a") as lock:
             if not try_lock(lock):
                 raise Refusal(f"Eudio is already running from {home.path}.")
-            with _listen(port) as listener:
-                children = _children(home, listener)
+            # It tells the connections of these children from those of other machines.
+            os.environ["PGAPPNAME"] = f"eudio-{secrets.token_hex(8)}"
+            with _listen(port) if Part.SITE in parts else nullcontext() as listener:
+                children = processes.children(parts, listener)
                 try:
-                    self._serve(home, children, port=listener.getsockname()[1], empty=empty)
+                    for child in children:
+                        child.keep_running()
+                    self._greet(home, parts, listener, empty)
+                    self._watch(home, children)
                 except KeyboardInterrupt:
                     self.note("Stopping.")
                 finally:
                     for stop_signal in (signal.SIGINT, signal.SIGTERM):
                         signal.signal(stop_signal, signal.SIG_IGN)
-                    supervisor.stop(children)
+                    _stop(children)
 
-    def _serve(self, home: Home, children: list[Child], *, port: int, empty: bool) -> None:
-        for child in children:
-            child.keep_running()
-        with transaction.atomic():
-            # The password marks the first start, so it is stored only together with the examples.
-            password = first_use.issue_password()
-            if password and not empty:
-                first_use.add_examples()
-        connection.close()
-        self.stdout.write(f"Eudio is at http://{ADDRESS}:{port}/ (data in {home.path}). Ctrl-C stops it.")
-        if password:
-            self.stdout.write(f"Log in as {first_use.ADMINISTRATOR} with this password, shown only now: {password}")
+    def _greet(self, home: Home, parts: list[Part], listener: socket.socket | None, empty: bool) -> None:
+        if listener:
+            password = first_use.welcome(examples=not empty)
+            data = "logs" if os.environ.get("DATABASE_URL") else "data"
+            address = f"http://{ADDRESS}:{listener.getsockname()[1]}/"
+            self.stdout.write(f"Eudio is at {address} ({data} in {home.path}). Ctrl-C stops it.")
+            if password:
+                self.stdout.write(f"Log in as {first_use.ADMINISTRATOR} with this password, shown only now: {password}")
+        else:
+            self.stdout.write(f"Eudio runs its {' and '.join(parts)} (logs in {home.path}). Ctrl-C stops it.")
         self.stdout.flush()
+
+    def _watch(self, home: Home, children: list[Child]) -> None:
         database = None if os.environ.get("DATABASE_URL") else postgres.Server(home)
+        known = schema.stamp()
         while True:
             time.sleep(1)
             if database:
                 database.start()
+            try:
+                if schema.stamp() != known:
+                    # They remember ids of the old tables, and may be running the old code.
+                    self.note("The database was restored or upgraded; starting afresh.")
+                    _stop(children)
+                    with locks.held(locks.Lock.MIGRATION):
+                        known = schema.stamp()
+                        schema.refuse_newer()
+            except Error:
+                connection.close()
             for child in children:
                 child.keep_running()
+
+
+def _stop(children: list[Child]) -> None:
+    with suppress(Error):
+        jobs.excuse(os.environ["PGAPPNAME"])
+    supervisor.stop(children)
+    with suppress(Error):
+        health.sign_off()
+
+
+def _check_servers(*, apart: bool) -> None:
+    shared = [bool(os.environ.get(name)) for name in ("DATABASE_URL", "BROKER_URL")]
+    if apart and not all(shared):
+        raise Refusal("--only needs DATABASE_URL and BROKER_URL, since the embedded servers serve one machine.")
+    if os.environ.get("BROKER_URL"):
+        try:
+            with broker.connected():
+                pass
+        except broker.Down as error:
+            raise Refusal(f"The broker did not answer: {error}") from error
 
 
 def _listen(port: int) -> socket.socket:
@@ -76,32 +123,3 @@ def _listen(port: int) -> socket.socket:
             if time.monotonic() > deadline:
                 raise Refusal(f"Port {port} is not free: choose another with --port.") from error
             time.sleep(0.2)
-
-
-def _children(home: Home, listener: socket.socket) -> list[Child]:
-    def child(name: str, *command: Any, **options: Any) -> Child:
-        return Child(name, command, home.logs / f"{name.replace(' ', '-')}.log", **options)
-
-    # The children find Eudio where this process found it, installed or not.
-    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(settings.ROOT), os.environ.get("PYTHONPATH")]))
-    python = [sys.executable, "-P", "-m"]
-    celery = [*python, "celery", "--app=eudio.celery"]
-    site = [*python, "gunicorn", "eudio.wsgi", f"--bind=fd://{listener.fileno()}", "--no-control-socket"]
-    children = [
-        child("site", *site, "--workers=2", "--threads=8", "--preload", stop_signal=signal.SIGQUIT,
-              pass_fds=[listener.fileno()]),
-        child("scheduler", *celery, "beat", "--loglevel=INFO", stop_signal=signal.SIGKILL),
-    ]  # fmt: skip
-    for queue, concurrency in ((Queue.LONG, 1), (Queue.SHORT, 2)):
-        # Threads, since a prefork worker may not start processes. A killed job is taken up again from its row.
-        worker = [*celery, "worker", f"--queues={queue}", f"--hostname={queue}@%h", "--pool=threads"]
-        quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat", "--loglevel=INFO"]
-        children.append(
-            child(f"{queue} worker", *worker, f"--concurrency={concurrency}", *quiet, stop_signal=signal.SIGKILL)
-        )
-    if not os.environ.get("BROKER_URL"):
-        home.broker.mkdir(mode=0o700, exist_ok=True)
-        postgres.Server(home).make_socket_folder()
-        options = ["--port", "0", "--unixsocket", home.broker_socket, "--dir", home.broker, "--appendonly", "yes"]
-        children.insert(0, child("broker", programs.find(home, "valkey-server"), *options, "--save", ""))
-    return children

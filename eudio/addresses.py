@@ -1,0 +1,38 @@
+"""Reads DATABASE_URL and BROKER_URL. No message repeats them, since they hold passwords."""
+
+from contextlib import suppress
+from typing import Any
+from urllib.parse import urlsplit
+
+import dj_database_url
+
+from core.errors import Refusal
+
+ENGINE = "django.db.backends.postgresql"
+ESCAPING = "with the password's punctuation percent-encoded"
+# Both ends give up on a silent peer after a minute. Otherwise a machine that loses power holds its jobs for two hours.
+SILENCE = {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3, "tcp_user_timeout": 60_000}
+
+
+def database(url: str) -> dict[str, Any]:
+    with suppress(ValueError):
+        found: dict[str, Any] = dict(dj_database_url.parse(url))
+        if found["ENGINE"] == ENGINE and found["NAME"] and _is_escaped(url):
+            given = found.get("OPTIONS", {})
+            at_server = [f"-c tcp_{name.removeprefix('tcp_')}={value}" for name, value in SILENCE.items()]
+            options = " ".join([*at_server, given.get("options", "")])
+            return found | {"OPTIONS": {"connect_timeout": 10} | SILENCE | given | {"options": options}}
+    raise Refusal(f"DATABASE_URL must look like postgres://USER:PASSWORD@HOST:5432/NAME, {ESCAPING}.")
+
+
+def broker(url: str) -> str:
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        if parts.scheme in ("redis", "rediss", "redis+socket") and parts.port != 0 and _is_escaped(url):
+            return url
+    raise Refusal(f"BROKER_URL must look like redis://:PASSWORD@HOST:6379/0, {ESCAPING}.")
+
+
+def _is_escaped(url: str) -> bool:
+    """A bare /, ? or # ends the password early, and its rest would be shown as a name in errors."""
+    return url.count("@") == urlsplit(url).netloc.count("@")

@@ -1,0 +1,89 @@
+import shlex
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.db.models import Model
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import redirect
+from django.template.defaultfilters import filesizeformat
+from django.utils import timezone
+from unfold.decorators import display
+from unfold.widgets import UnfoldAdminTextInputWidget
+
+from core.admin import panels
+from core.admin.base import ReadOnlyAdmin, operation
+from core.admin.panels import Panel
+from eudio.backups import keeping
+from eudio.models import Backup, BackupSchedule
+
+CHOICES = ["enabled", "every", "at", "keep_latest", "keep_months"]
+
+
+class ScheduleForm(forms.ModelForm):
+    class Meta:
+        model = BackupSchedule
+        fields = CHOICES
+        widgets = {"at": UnfoldAdminTextInputWidget}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        kwargs["instance"] = keeping.schedule()
+        super().__init__(*args, **kwargs)
+
+
+def alarm(request: HttpRequest) -> list[Panel]:
+    """For those who look after backups, while the latest one is not made."""
+    if not request.user.has_perm("eudio.view_backup") or not (job := keeping.trouble()):
+        return []
+    reason = job.message if job.finished else "No machine has taken it."
+    text = panels.join(f"The backup of {timezone.localtime(job.created_at):%Y-%m-%d %H:%M} was not made. {reason} ")
+    return [Panel("Backups need attention", panels.notices([panels.join(text, panels.link(job, "See its job."))]))]
+
+
+def _overview() -> Panel:
+    plan = keeping.schedule()
+    hour = f"{plan.at.minute} minutes past" if plan.every == BackupSchedule.Every.HOUR else f"{plan.at:%H:%M}"
+    every = BackupSchedule.Every(plan.every).label
+    facts = {
+        "Made": f"Every {every[0].lower()}{every[1:]} at {hour}" if plan.enabled else "Only on request",
+        "Kept": f"The latest {plan.keep_latest}, and the first of each of {plan.keep_months} months",
+    }
+    note = "Requested backups, and those before an upgrade, stay until their files are removed."
+    return Panel("Schedule", panels.facts(facts), note)
+
+
+@admin.register(Backup)
+class BackupAdmin(ReadOnlyAdmin):
+    change_list_template = "eudio/backups.html"
+    list_display = ["made_at", "reason", "size", "path", "host"]
+    actions_list = ["back_up_now", "change_schedule"]
+
+    @display(description="Size", ordering="size_bytes")
+    def size(self, backup: Backup) -> str:
+        return filesizeformat(backup.size_bytes)
+
+    @display(description="Machine")
+    def host(self, backup: Backup) -> str:
+        return backup.machine.partition(":")[0]
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        shown = [*alarm(request), _overview()] if self.has_view_permission(request) else []
+        return super().changelist_view(request, {"panels": shown})
+
+    def panels(self, request: HttpRequest, backup: Backup) -> list[Panel]:
+        facts = {"Made": backup.made_at, "Reason": backup.get_reason_display(), "Size": self.size(backup)}
+        command = f"EUDIO_HOME=A-NEW-FOLDER eudio restore {shlex.quote(backup.path)}"
+        return [
+            Panel("File", panels.facts(facts | {"Machine": self.host(backup), "Path": backup.path})),
+            Panel("To restore it", panels.preformatted(command)),
+        ]
+
+    @operation("Back up now", permission="eudio.add_backup", icon="backup", explanation="The site stays in use.")
+    def back_up_now(self, request: HttpRequest) -> Model:
+        return keeping.request_backup()
+
+    @operation("Change the schedule", permission="eudio.change_backup", icon="schedule", form=ScheduleForm)  # type: ignore[arg-type]
+    def change_schedule(self, request: HttpRequest, **choices: Any) -> HttpResponseBase:
+        keeping.set_schedule(**choices)
+        messages.success(request, "The schedule is saved.")
+        return redirect(panels.list_of(Backup))
