@@ -23,6 +23,10 @@ class Route:
     methods: tuple[str, ...]
 
     @property
+    def name(self) -> str:
+        return PARAMETER.sub(lambda found: WORDS.get(found[1], "ID"), self.pattern)
+
+    @property
     def last_word(self) -> str:
         return [word for word in self.pattern.split("/") if "<" not in word and word][-1]
 
@@ -31,15 +35,18 @@ class Route:
             self.pattern, ""
         )
 
-    def rows(self) -> Any:
-        """Those that it can be asked about, or None if it takes no id."""
+    def end_ids(self) -> list[Any]:
+        """Of the first and the last row that it can be asked about; `[None]` if it takes no id."""
         from experiments.models import Attachment
 
         ids = set(PARAMETER.findall(self.pattern)) - set(WORDS)
         if not ids:
-            return None
+            return [None]
         rows = (Attachment if "attachment_id" in ids else self.model)._default_manager.order_by("pk")
-        return rows.exclude(**{self.last_word: None}) if self.last_word in ("report", "rejects") else rows
+        if self.last_word in ("report", "rejects"):
+            rows = rows.exclude(**{self.last_word: None})
+        found = rows.values_list("pk", flat=True)
+        return sorted({found.first(), found.last()} - {None})
 
 
 def routes() -> Iterator[Route]:

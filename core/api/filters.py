@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
+import django_filters
+from django import forms
 from django.db import models
 from django_filters import rest_framework as filters
 from rest_framework.request import Request
@@ -24,10 +26,35 @@ LOOKUPS: dict[type[models.Field], list[str]] = {
 
 
 def refuse_unknown(request: Request, known: Iterable[str]) -> None:
-    """A misspelt filter would otherwise answer with every row, as if they all matched."""
+    """A misspelt or empty filter would otherwise answer with every row, as if they all matched."""
     known = set(known)
     if unknown := request.query_params.keys() - known - {"format", *PageSerializer().fields}:
         raise Refusal(f"There is no filter '{min(unknown)[:100]}'; there are {', '.join(sorted(known))}.")
+    for name, values in request.query_params.lists():
+        if len(values) > 1 or not (values[0].strip() or name in ("q", "mode")):
+            raise Refusal(f"Give '{name}' one value, or leave it out.")
+
+
+class WholeNumberFilter(filters.NumberFilter):
+    field_class = forms.IntegerField
+
+
+WHOLE_NUMBERS = {
+    kind: {"filter_class": WholeNumberFilter}
+    for kind in (models.IntegerField, models.PositiveIntegerField, models.PositiveSmallIntegerField, models.AutoField)
+}
+
+
+class YesOrNoField(forms.Field):
+    """Django's own takes any other word for "either"."""
+
+    def __init__(self, *, widget: Any = None, **options: Any) -> None:
+        super().__init__(**options)
+
+    def to_python(self, value: Any) -> bool | None:
+        if value is not None and value.lower() not in ("true", "false"):
+            raise forms.ValidationError("Enter true or false.")
+        return value and value.lower() == "true"
 
 
 class Filters(filters.DjangoFilterBackend):
@@ -52,9 +79,12 @@ def _filterset(view: Any) -> Any:
         if field.name in shown:
             offered |= _lookups(field)
     declared: Any = getattr(view, "filterset_class", filters.FilterSet)
-    meta = type("Meta", (), {"model": model, "fields": offered})
+    meta = type("Meta", (), {"model": model, "fields": offered, "filter_overrides": WHOLE_NUMBERS})
     made: Any = type(f"{model.__name__}Filters", (declared,), {"Meta": meta})
     made.base_filters |= declared.base_filters
+    for one in made.base_filters.values():
+        if isinstance(one, django_filters.BooleanFilter):
+            one.field_class = YesOrNoField
     return made
 
 

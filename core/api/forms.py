@@ -1,5 +1,6 @@
 """Lets an endpoint take the same Django form as the admin, so that an operation's choices are declared once."""
 
+from functools import partial
 from typing import Any
 
 from django import forms
@@ -27,9 +28,9 @@ def _field(field: forms.Field) -> serializers.Field:
         case forms.FileField():
             return serializers.FileField(**options)
     trim = getattr(field, "strip", True)
-    return serializers.CharField(
-        validators=field.validators, allow_blank=not field.required, trim_whitespace=trim, **options
-    )
+    # The OpenAPI document would demand a pattern that the validator forbids.
+    validators = [partial(one) if getattr(one, "inverse_match", False) else one for one in field.validators]
+    return serializers.CharField(validators=validators, allow_blank=not field.required, trim_whitespace=trim, **options)
 
 
 def serializer_for(form: type[forms.Form], name: str = "", **more: serializers.Field) -> type[serializers.Serializer]:

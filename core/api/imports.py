@@ -13,6 +13,7 @@ from core import files, imports, rights
 from core.api.base import validated
 from core.api.forms import serializer_for
 from core.api.jobs import JobSerializer, accepted
+from core.downloads import CONTENT_TYPES, attachment
 from core.models import Import
 
 CSV = {(200, "text/csv"): str}
@@ -72,4 +73,4 @@ class ImportViewSet(viewsets.ReadOnlyModelViewSet):
     def _download(self, which: str) -> HttpResponseBase:
         if (stored := getattr(self.get_object(), which)) is None:
             raise Http404
-        return files.download(stored)
+        return attachment(stored.name, files.chunks(stored), CONTENT_TYPES["csv"])

@@ -3,6 +3,7 @@
 from typing import Any
 
 from drf_spectacular import openapi
+from drf_spectacular.extensions import OpenApiSerializerFieldExtension
 
 from core.api.bulk import MOST_ROWS
 from core.api.paging import PageSerializer
@@ -25,6 +26,15 @@ ALL_OR_NOTHING = f"Up to {MOST_ROWS:,} rows, all or none."
 
 def _many(schema: Any) -> dict[str, Any]:
     return {"type": "array", "items": schema, "maxItems": MOST_ROWS}
+
+
+class LocalTime(OpenApiSerializerFieldExtension):
+    """OpenAPI's format `time` demands a time zone."""
+
+    target_class = "rest_framework.fields.TimeField"
+
+    def map_serializer_field(self, auto_schema: Any, direction: Any) -> dict[str, Any]:
+        return {"type": "string", "example": "02:00:00"}
 
 
 class Schema(openapi.AutoSchema):

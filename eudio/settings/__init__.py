@@ -115,6 +115,8 @@ LOGGING = {
     "disable_existing_loggers": False,
     "handlers": {"stderr": {"class": "logging.StreamHandler"}},
     "root": {"handlers": ["stderr"], "level": "ERROR"},
+    # Otherwise each refusal is logged, a lacking permission with its traceback.
+    "loggers": {"django.request": {"level": "ERROR"}},
 }
 
 REST_FRAMEWORK = {

@@ -66,7 +66,8 @@ def test_every_list_has_filters_and_refuses_a_misspelt_one(api):
         refused = api.get(f"/api/v1/{prefix}/?asay=ZE41")
         assert refused.status_code == 400, prefix
         assert refused.json()["detail"].count(",") >= 2, prefix
-    assert api.get("/api/v1/results/csv/?asay=ZE41").status_code == 400
+    for query in ("asay=ZE41", "assay=", "n=1&n=2", "n=1.5", "signed_off=yes"):
+        assert api.get(f"/api/v1/results/csv/?{query}").status_code == 400, query
 
 
 def test_bulk_write_stores_all_rows_or_names_each_bad_one(api, ze41):

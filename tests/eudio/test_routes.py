@@ -17,7 +17,8 @@ from tests import cases
 
 PUBLIC = {"/", "/health/", "/admin/login/", "/admin/logout/"}
 ONLY_LOOKING = {
-    *("history", "status", "download", "attachments", "picture.svg", "bench-sheet", "predict", "compare"),
+    *("history", "status", "download", "attachments", "picture.svg", "bench-sheet", "order-list"),
+    *("predict", "compare", "card", "nearest"),
 }
 # The first match says who may: Viewer, Technician, Modeller, Administrator. Jobs and tokens go by row, in test_people.
 WRITERS = {
@@ -26,9 +27,11 @@ WRITERS = {
     "* freeze": "MA",
     "* train": "MA",
     "* select-candidates": "MA",
+    "* draw-landscape": "MA",
     "* supply-geometry": "MA",
     "modelling.blindtest drop": "TMA",
-    "modelling.blindtest change": "TMA",
+    "modelling.blindtest mark-ordered": "TMA",
+    "modelling.blindtest set-up": "TA",
     "modelling.*": "MA",
     "registry.catalogue *": "TMA",
     "registry.* add": "TMA",
@@ -51,7 +54,7 @@ def deed(route, method):
     if route.model is None or word in ONLY_LOOKING:
         return None
     if route.pattern.startswith("/api/"):
-        if method == "get" or word == "landscape":
+        if method == "get":
             return None
         plain = route.pattern.removesuffix("<pk>/").count("/") == 4
         return {"post": "add", "delete": "delete"}.get(method, "change") if plain else word
@@ -63,13 +66,6 @@ def entitled(route, method):
     if word := deed(route, method):
         return next(roles for pattern, roles in WRITERS.items() if fnmatch(f"{label} {word}", pattern))
     return "A" if label.startswith(("auth.", "eudio.")) else "VTMA"
-
-
-def addresses(route, every_shape=False):
-    if (rows := route.rows()) is None:
-        return [route.address(None)]
-    assert rows.exists(), f"`lab_data` has no row for {route.pattern}"
-    return [route.address(row.pk) for row in {rows.first(), *[rows.last()] * every_shape}]
 
 
 def attempt(client, method, address):
@@ -89,8 +85,10 @@ def test_every_route_answers_the_roles_that_may_use_it_and_keeps_text_as_text(la
         faults.extend([] if holds else [" ".join(map(str, what))])
 
     for route in routes():
+        addresses = [route.address(row_id) for row_id in route.end_ids()]
+        assert addresses, f"`lab_data` has no row for {route.pattern}"
         for method in route.methods if route.pattern not in PUBLIC else ():
-            address, writes = addresses(route)[0], deed(route, method)
+            address, writes = addresses[0], deed(route, method)
             if method == "post" and not writes and route.pattern.startswith("/admin/"):
                 continue
             for client in (stranger, guest) if route.model else (stranger,):
@@ -106,7 +104,7 @@ def test_every_route_answers_the_roles_that_may_use_it_and_keeps_text_as_text(la
                 status = attempt(people[initial], method, address).status_code
                 allowed = possible and initial in entitled(route, method)
                 check(status < 500 and (status != 403) == allowed, initial, method, address, status)
-            for shape in addresses(route, every_shape=True) if method == "get" and possible else ():
+            for shape in addresses if method == "get" and possible else ():
                 page = attempt(people["A"], method, shape)
                 check(page.status_code == 200 or (writes and page.status_code == 403), "A", shape, page.status_code)
                 shown = page["Content-Type"].startswith(("text/html", "image/"))

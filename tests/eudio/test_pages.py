@@ -1,0 +1,59 @@
+"""Single pages in Chromium."""
+
+import pytest
+from django.core.files.base import ContentFile
+from django.db import connections
+from playwright.sync_api import expect
+
+from core import imports
+from experiments.models import Experiment
+from experiments.services import bench
+
+SCRIPT = "localStorage.setItem('ran', 'yes')"
+UPLOADS = {
+    "page.html": f"<html><script>{SCRIPT}</script></html>",
+    "picture.svg": f'<svg xmlns="http://www.w3.org/2000/svg"><script>{SCRIPT}</script></svg>',
+    'code"\r\nContent-Type: text.js': SCRIPT,
+}
+
+
+@pytest.fixture
+def site(live_server, transactional_db, person, page, monkeypatch):
+    """The address of the site, at which the page is logged in as a technician."""
+    # Playwright keeps an event loop, which Django takes for async code.
+    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
+    address = live_server.url.replace("localhost", "127.0.0.1")
+    session = person("Technician").cookies["sessionid"].value
+    page.context.add_cookies([{"name": "sessionid", "value": session, "url": address}])
+    yield address
+    connections.close_all()
+
+
+def test_uploaded_file_is_saved_and_never_run(ze41, site, page):
+    experiment = Experiment.objects.create(assay=ze41, name="Simulated")
+    page.goto(f"{site}/admin/")
+    for name, content in UPLOADS.items():
+        attachment = bench.attach(experiment=experiment, file=ContentFile(content.encode(), name=name))
+        upload = imports.upload(kind="compounds", file=ContentFile(content.encode(), name=name), options={})
+        for address in (
+            f"/admin/experiments/experiment/attachments/{attachment.id}/",
+            f"/api/v1/attachments/{attachment.id}/content/",
+            f"/admin/core/import/{upload.id}/download/file/",
+        ):
+            with page.expect_download() as saved:
+                page.evaluate("address => { location.href = address }", address)
+            assert saved.value.path().read_text() == content
+            with pytest.raises(Exception, match="Failed to load script"):
+                page.add_script_tag(url=address)
+        page.goto(f"{site}/admin/core/import/{upload.id}/preview/")
+    assert page.evaluate("localStorage.getItem('ran')") is None
+
+
+def test_api_reference_works_offline(ze41, site, page):
+    """The `page` fixture fails a test that asks for anything outside the site."""
+    page.goto(f"{site}/api/docs/")
+    operation = page.locator("#operations-results-results_csv_retrieve")
+    operation.get_by_text("/api/v1/results/csv/").click()
+    operation.get_by_role("button", name="Try it out").click()
+    operation.get_by_role("button", name="Execute").click()
+    expect(operation.locator(".live-responses-table")).to_contain_text("results.csv")
