@@ -1,5 +1,6 @@
 """Reads DATABASE_URL and BROKER_URL. No message repeats them, since they hold passwords."""
 
+import re
 from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
@@ -28,8 +29,11 @@ def database(url: str) -> dict[str, Any]:
 def broker(url: str) -> str:
     with suppress(ValueError):
         parts = urlsplit(url)
-        if parts.scheme in ("redis", "rediss", "redis+socket") and parts.port != 0 and _is_escaped(url):
-            return url
+        on_port = parts.scheme in ("redis", "rediss") and parts.port != 0 and re.fullmatch(r"/?\d*", parts.path)
+        if (on_port or parts.scheme == "redis+socket") and _is_escaped(url):
+            # Left to itself, kombu accepts any certificate.
+            unchecked = parts.scheme == "rediss" and "ssl_cert_reqs" not in parts.query
+            return f"{url}{'&' if parts.query else '?'}ssl_cert_reqs=required" if unchecked else url
     raise Refusal(f"BROKER_URL must look like redis://:PASSWORD@HOST:6379/0, {ESCAPING}.")
 
 

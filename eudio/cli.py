@@ -6,6 +6,7 @@ import sys
 from contextlib import ExitStack
 
 import django
+import psycopg
 from django.core.management import execute_from_command_line
 from django.db import OperationalError, connections
 
@@ -27,7 +28,7 @@ def main() -> None:
         _run(sys.argv)
     except Refusal as refusal:
         sys.exit(str(refusal))
-    except OperationalError as error:
+    except (OperationalError, psycopg.OperationalError) as error:
         sys.exit(f"The database did not answer: {' '.join(str(error).split())}")
     except KeyboardInterrupt:
         sys.exit(130)

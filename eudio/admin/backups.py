@@ -1,4 +1,5 @@
 import shlex
+from datetime import datetime
 from typing import Any
 
 from django import forms
@@ -31,12 +32,16 @@ class ScheduleForm(forms.ModelForm):
         super().__init__(*args, **kwargs)
 
 
+def _when(moment: datetime) -> str:
+    return f"{timezone.localtime(moment):%Y-%m-%d %H:%M}"
+
+
 def alarm(request: HttpRequest) -> list[Panel]:
     """For those who look after backups, while the latest one is not made."""
     if not request.user.has_perm("eudio.view_backup") or not (job := keeping.trouble()):
         return []
     reason = job.message if job.finished else "No machine has taken it."
-    text = panels.join(f"The backup of {timezone.localtime(job.created_at):%Y-%m-%d %H:%M} was not made. {reason} ")
+    text = panels.join(f"The backup of {_when(job.created_at)} was not made. {reason} ")
     return [Panel("Backups need attention", panels.notices([panels.join(text, panels.link(job, "See its job."))]))]
 
 
@@ -71,7 +76,7 @@ class BackupAdmin(ReadOnlyAdmin):
         return super().changelist_view(request, {"panels": shown})
 
     def panels(self, request: HttpRequest, backup: Backup) -> list[Panel]:
-        facts = {"Made": backup.made_at, "Reason": backup.get_reason_display(), "Size": self.size(backup)}
+        facts = {"Made": _when(backup.made_at), "Reason": backup.get_reason_display(), "Size": self.size(backup)}
         command = f"EUDIO_HOME=A-NEW-FOLDER eudio restore {shlex.quote(backup.path)}"
         return [
             Panel("File", panels.facts(facts | {"Machine": self.host(backup), "Path": backup.path})),

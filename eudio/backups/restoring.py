@@ -2,8 +2,10 @@
 
 import gzip
 import re
+import time
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
@@ -53,7 +55,7 @@ def restore(path: Path, progress: Progress = SILENT) -> None:
 def _check(path: Path) -> int:
     """Reads it to the end, where the checksum is. Returns its unpacked size."""
     try:
-        if not writing.is_backup(path):
+        if not writing.begins_with(path, writing.FIRST_LINE):
             raise Refusal(f"{path} is not a backup of Eudio's.")
         with gzip.open(path) as packed:
             tail = b""
@@ -76,9 +78,10 @@ def _drop_if_empty() -> None:
         raise Refusal(f"The database has the table {min(foreign)}, which is not Eudio's: restore into an empty one.")
     # Before the lock, so that a mistaken call does not hold up a lab's site; and under it, so that nothing slips in.
     _refuse_data()
+    while not _try_lock(listed):
+        time.sleep(0.05)
+    _refuse_data()
     with connection.cursor() as cursor:
-        cursor.execute(f"LOCK {listed}")
-        _refuse_data()
         cursor.execute(f"DROP TABLE {listed} CASCADE")
         cursor.execute(
             "SELECT oid::regprocedure::text FROM pg_proc WHERE pronamespace = current_schema()::regnamespace "
@@ -86,6 +89,14 @@ def _drop_if_empty() -> None:
         )
         for (function,) in cursor.fetchall():
             cursor.execute(f"DROP ROUTINE {function}")
+
+
+def _try_lock(tables: str) -> bool:
+    """All or none, since waiting for one while holding others can deadlock with the site's queries."""
+    with suppress(psycopg.errors.LockNotAvailable), transaction.atomic():
+        connection.connection.execute(f"LOCK {tables} NOWAIT")
+        return True
+    return False
 
 
 def _refuse_data() -> None:
@@ -114,6 +125,7 @@ def _load(path: Path, size: int, progress: Progress) -> None:
                 statements.append(line)
         cursor.execute(b"".join(statements))
         cursor.execute("RESET ALL")
+    connection.ensure_timezone()
 
 
 def _molecules_as_text(cursor: psycopg.Cursor, table: str) -> list[bytes]:

@@ -1,4 +1,4 @@
-"""Writes a backup: pg_dump's plain SQL under a line of Eudio's own, in gzip, whose checksum covers all of it."""
+"""Writes a backup: pg_dump's plain SQL under a heading of Eudio's own, in gzip, whose checksum covers all of it."""
 
 import gzip
 import os
@@ -14,6 +14,7 @@ from typing import IO
 
 from django.conf import settings
 from django.db import connection
+from django.db.migrations.recorder import MigrationRecorder
 from psycopg.conninfo import make_conninfo
 
 from core.errors import Refusal
@@ -28,20 +29,23 @@ CHUNK_BYTES = 1 << 20
 
 def write(path: Path, progress: Progress = SILENT) -> None:
     """One snapshot of the database, which stays in use. The file appears whole or not at all, for its owner only."""
+    # The moment of its first migration tells one lab from another, also after a restore.
+    founded = MigrationRecorder(connection).migration_qs.earliest("id").applied
+    heading = FIRST_LINE + f"-- Of the lab set up at {founded.isoformat()}\n".encode()
     try:
-        if path.exists() and not (path.is_file() and (not path.stat().st_size or is_backup(path))):
-            raise Refusal(f"{path} exists and is no backup of Eudio's: choose another name.")
-        with _replacing(path) as file, gzip.GzipFile("", "wb", compresslevel=2, fileobj=file) as packed:
-            packed.write(FIRST_LINE)
+        if path.exists() and not (path.is_file() and (not path.stat().st_size or begins_with(path, heading))):
+            raise Refusal(f"{path} exists and is no backup of this lab: choose another name.")
+        with _replacing(path.resolve()) as file, gzip.GzipFile("", "wb", compresslevel=2, fileobj=file) as packed:
+            packed.write(heading)
             _dump(packed, progress)
     except OSError as error:
         raise Refusal(f"Cannot write {path}: {error.strerror}.") from error
 
 
-def is_backup(path: Path) -> bool:
+def begins_with(path: Path, lines: bytes) -> bool:
     try:
         with gzip.open(path) as packed:
-            return packed.read(len(FIRST_LINE)) == FIRST_LINE
+            return packed.read(len(lines)) == lines
     except (gzip.BadGzipFile, EOFError, zlib.error):
         return False
 

@@ -78,10 +78,12 @@ def test_restore_spares_other_peoples_accounts_and_tables(manage, django_user_mo
             cursor.execute("DROP TABLE invoices")
 
 
-def test_backup_replaces_only_a_backup_and_holds_no_session(manage, admin_client, file, tmp_path, monkeypatch):
+def test_backup_replaces_only_its_labs_backup_and_holds_no_session(manage, admin_client, file, tmp_path, monkeypatch):
     results = file("smiles,ie\nCCO,1")
-    with pytest.raises(Refusal, match="is no backup"):
-        manage("backup", results)
+    others = file(gzip.compress(b"-- Eudio backup\n-- Of the lab set up at 2020-01-01T00:00:00+00:00\n"), "another")
+    for precious in (results, others):
+        with pytest.raises(Refusal, match="is no backup of this lab"):
+            manage("backup", precious)
     path = tmp_path / "lab.sql.gz"
     for _ in range(2):
         manage("backup", path)
@@ -91,7 +93,7 @@ def test_backup_replaces_only_a_backup_and_holds_no_session(manage, admin_client
     monkeypatch.setitem(connection.settings_dict, "USER", "nobody_at_all")
     with pytest.raises(Refusal, match=r"The backup failed: .*nobody_at_all"):
         manage("backup", path)
-    assert (sorted(tmp_path.iterdir()), path.read_bytes()) == ([results, path], whole)
+    assert (sorted(tmp_path.iterdir()), path.read_bytes()) == ([others, results, path], whole)
 
 
 def test_upgrade_backs_up_first_and_that_older_backup_restores_and_migrates(lab, file):

@@ -1,10 +1,12 @@
 """A site and two workers in homes of their own, which share only DATABASE_URL and BROKER_URL."""
 
+import ssl
 from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 from django.db import connection
+from kombu import Connection
 
 from core.errors import Refusal
 from core.models import Job
@@ -111,6 +113,10 @@ def test_malformed_url_is_refused_without_being_repeated(read, url):
     with pytest.raises(Refusal, match="must look like") as refusal:
         read(url)
     assert "secret" not in str(refusal.value)
+
+
+def test_encrypted_broker_has_its_certificate_checked():
+    assert Connection(addresses.broker("rediss://host/0")).ssl == {"ssl_cert_reqs": ssl.CERT_REQUIRED}
 
 
 def test_cartridge_that_is_too_old_is_refused(db):

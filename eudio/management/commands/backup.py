@@ -10,7 +10,7 @@ class Command(Base):
     help = "Write the whole database to a file, whether or not the site is up. The file holds password hashes."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", type=Path, help="such as lab.sql.gz; only an earlier backup is replaced")
+        parser.add_argument("file", type=Path, help="such as lab.sql.gz; only a backup of this lab is replaced")
 
     def handle(self, *, file: Path, **options: Any) -> None:
         writing.write(file, self.progress.part(0, 1, "Backing up"))
