@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from math import ceil
-from statistics import fmean, geometric_mean
+from statistics import fmean, geometric_mean, mode
 
 import numpy as np
 
@@ -73,8 +73,8 @@ def _campaigns(data: Measured, strategy: str, seeds: list[int]) -> list[int]:
 
 
 def _measured() -> Iterator[tuple[str, Measured]]:
-    from experiments.models import Assay
-    from modelling.services import blindness, candidates, proposals, similarity
+    from experiments.models import Result
+    from modelling.services import blindness, candidates, datasets, similarity
 
     with EXCORR.open(encoding="utf-8") as whole, (home.folder() / "some.csv").open("w", encoding="utf-8") as part:
         header, *lines = csv.reader(whole)
@@ -82,13 +82,14 @@ def _measured() -> Iterator[tuple[str, Measured]]:
     home.manage("import_results", part.name)
     home.manage("load_study", "ze41")
     for alloy, name in (ALLOYS | {"ZE41": "DS75"}).items():
-        assay = Assay.objects.get(material__alloy=alloy)
-        molar = list(assay.results.values_list("concentration_M", flat=True))
-        assay.protocol.concentration_M = max(sorted(set(molar)), key=molar.count)
-        taken = list({blindness.skeleton(one.compound): one for one in proposals.tested(assay)}.values())
+        results = Result.objects.filter(assay__material__alloy=alloy).select_related("compound")
+        molar = mode(result.concentration_M for result in results)
+        by_compound, _ = datasets.one_per_compound(results, molar)
+        ordered = sorted(by_compound.values(), key=lambda result: result.compound.inchikey)
+        taken = list({blindness.skeleton(result.compound): result for result in ordered}.values())
         structures = [result.compound.smiles for result in taken]
         references = similarity.References(structures)
-        x = candidates.solutions_of(structures, assay.protocol.concentration_M, SILENT)
+        x = candidates.solutions_of(structures, molar, SILENT)
         ie = np.array([result.value for result in taken])
         yield f"{name}, {len(ie)} compounds", Measured(ie, x, references.similarities(references.geometries))
 

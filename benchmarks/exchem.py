@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from rdkit import Chem
+from rdkit import Chem, rdBase
 
 from benchmarks import home, moses
 from benchmarks.figures import Figure, seconds
@@ -19,7 +19,7 @@ from modelling.exchem.atoms import Atoms
 CATALOGUE = Path(__file__).resolve().parents[2] / "shared/data/commercial_catalogue.csv"
 PEER = "DScribe's SOAP and AverageKernel"
 LARGE = 100_000
-# One in five of the large catalogue's compounds gets one of these, which MOSES lacks.
+# One in five of the large catalogue's compounds gets one of these, which MOSES lacks, if its last atom can take it.
 ODD_GROUPS = ("I", "P(=O)(O)O", "B(O)O", "[Si](C)(C)C", "[Sn](C)(C)C", "[Hg]Cl", "[Se]C", "[Ge](C)(C)C", "[As](=O)(O)O")
 SELECT = ("select_candidates", "--assay", "ZE41", "--seed", 0, "--catalogue")
 
@@ -87,7 +87,8 @@ def _commercial() -> Iterator[Figure]:
 def _with_odd_groups(structures: list[str]) -> list[str]:
     groups = cycle(ODD_GROUPS)
     changed = (smiles + next(groups) if at % 5 == 0 else smiles for at, smiles in enumerate(structures))
-    return [odd if Chem.MolFromSmiles(odd) else plain for odd, plain in zip(changed, structures, strict=True)]
+    with rdBase.BlockLogs():
+        return [odd if Chem.MolFromSmiles(odd) else plain for odd, plain in zip(changed, structures, strict=True)]
 
 
 def _large() -> Iterator[Figure]:

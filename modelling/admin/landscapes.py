@@ -114,12 +114,14 @@ class LandscapeAdmin(ReadOnlyAdmin):
 
 def _line(neighbour: Neighbour, molar: float, may_add: bool) -> tuple[str, ...]:
     compound, found = neighbour.compound, neighbour.prediction
-    doubt = [f"May not dissolve: about {neighbour.solubility_m:.1g} M"] * (neighbour.solubility_m < molar)
+    doubt = ["May not dissolve"] * (neighbour.solubility_m < molar)
     predicted, choice = found.message or "No model yet", ""
     if found.prediction is not None:
         interval = f"{number(found.low, 0)} to {number(found.high, 0)}"
         domain = panels.notices([] if found.in_domain else ["Out of domain"])
-        predicted = format_html("<b>{}</b><div>{}</div>{}", number(found.prediction, 0), interval, domain)
+        predicted = format_html(
+            '<b>{}</b><div class="eu-interval">{}</div>{}', number(found.prediction, 0), interval, domain
+        )
         if may_add:
             choice = format_html('<button class="eu-button eu-quiet" data-compound="{}">Pick</button>', compound.code)
     name = panels.join(panels.link(compound), panels.notices(doubt))
@@ -175,7 +177,7 @@ def _figure(landscape: Landscape) -> SafeString:
         if len(points := np.flatnonzero(np.isin(found.ids, list(ids)))):
             traces.append(trace(name, points, {"symbol": symbol, "size": size, "color": hue, "line": {"width": 1.5}}))
     x, y = (f"PC {axis} ({share:.0%})" for axis, share in enumerate(landscape.explained, 1))
-    legend = {"orientation": "h", "y": 1.02, "yanchor": "bottom"}
+    legend = {"orientation": "h", "y": 0, "yref": "container", "yanchor": "bottom"}
     return figure(traces, x=x, y=y, height=620, showlegend=True, legend=legend, dragmode="pan", hovermode="closest")
 
 

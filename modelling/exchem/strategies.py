@@ -104,8 +104,8 @@ def explore(situation: Situation) -> Iterator[Pick]:
 
 def bayesian(situation: Situation) -> Iterator[Pick]:
     for candidate, chance, variance in _batch(situation, lambda belief, *both: belief.chance(*both), SHORTFALL):
-        basis = "a lead from similar tested compounds" if variance < 0.7 else "a bet on less known chemistry"
-        yield Pick(candidate, f"A {chance:.0%} chance of the best tenth for {situation.aim}: {basis}.")
+        basis = "A lead from similar tested compounds" if variance < 0.7 else "A bet on less known chemistry"
+        yield Pick(candidate, f"Chance of the best tenth for {situation.aim}: {100 * chance:.0f} %. {basis}.")
 
 
 def _belief(situation: Situation) -> tuple["Belief", np.ndarray]:

@@ -3,7 +3,6 @@
 from django.db.models import Q, QuerySet, Value
 from django.db.models.functions import Coalesce, Left, Lower, NullIf
 
-from core.errors import Refusal
 from experiments.models import Assay, Material, Result, Run
 from modelling.models import Candidate, TrainedModel
 from registry.models import Compound
@@ -13,11 +12,6 @@ SKELETON = 14
 
 def skeleton(compound: Compound) -> str:
     return compound.inchikey[:SKELETON]
-
-
-def check_compounds(assay: Assay) -> None:
-    if assay.material_id is None:
-        raise Refusal(f"{assay} measures reactions, and ExChem and blind tests are for compounds.")
 
 
 def _skeletons(rows: QuerySet, compound: str = "compound") -> set[str]:

@@ -164,6 +164,6 @@ def select_candidates(progress: Progress, *, model_id: int, catalogue_id: int, o
     def finish() -> jobs.Outcome:
         how = {"strategy": choices.strategy, "seed": choices.seed, "choices": options, "notes": "\n".join(notes)}
         test = sealing.start(model, chosen, catalogue=catalogue, **how)
-        return jobs.Outcome("\n".join([f"Sealed the predictions of {test}.", *notes]), test)
+        return jobs.Outcome(f"Sealed the predictions of {test}.", test)
 
     return finish

@@ -46,7 +46,7 @@ def _check_size(count: int) -> None:
 
 
 def request_landscape(*, assay: Assay, catalogue: Catalogue | None = None) -> Job:
-    blindness.check_compounds(assay)
+    assay.require(Assay.Kind.COMPOUNDS)
     _check_size(len(efficiencies(assay)))
     return _request(assay, catalogue)
 

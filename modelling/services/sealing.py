@@ -22,7 +22,7 @@ LARGEST_IE = 1e6
 
 
 def predictor_for(assay: Assay, version: int | None = None) -> TrainedModel:
-    blindness.check_compounds(assay)
+    assay.require(Assay.Kind.COMPOUNDS)
     return promotion.model_of(assay, version)
 
 

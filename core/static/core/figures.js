@@ -12,11 +12,13 @@
         paper_bgcolor: "rgba(0,0,0,0)",
         plot_bgcolor: "rgba(0,0,0,0)",
         margin: { t: 20, r: 20, b: 40, l: 50 },
+        modebar: { bgcolor: "rgba(0,0,0,0)", color: "#9aa2b1", activecolor: "#0f9d8f", remove: ["select", "lasso"] },
         xaxis: axis,
         yaxis: axis,
       },
     };
-    const config = { responsive: true, displaylogo: false, scrollZoom: layout.dragmode === "pan" };
+    // Plotly would otherwise offer to upload the lab's data to its cloud.
+    const config = { responsive: true, displaylogo: false, showSendToCloud: false, scrollZoom: layout.dragmode === "pan" };
     Plotly.newPlot(element, data, { ...layout, template }, config).then(() =>
       element.dispatchEvent(new Event("eu:drawn", { bubbles: true })),
     );

@@ -29,6 +29,7 @@ class Command(Base):
         if save:
             wanted = {"assay": target, "catalogue": catalogue, "model": version, **choices.options()}
             test = self.run_job(lambda: candidates.request_blind_test(**wanted))
+            self.note(test.notes)
             chosen = [(one, one.prediction) for one in blind_tests.candidates_of(test)]
         else:
             model = sealing.predictor_for(target, version)
