@@ -20,7 +20,7 @@ from modelling.learners import threads
 
 FIRST, EACH_ROUND, SEEDS = 10, 5, 200
 ALLOYS = {"CPMg220ppmFe": "CPMg220ppmFe", "powder": "aluminium powder"}
-RANDOM = "random choice"
+RANDOM, PERFECT = "random choice", "knowing every result"
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,10 @@ def _campaign(data: Measured, strategy: str, seed: int) -> int:
     random = np.random.default_rng(seed)
     order = random.permutation(len(best)).tolist()
     tested = order[:FIRST]
+    if strategy == PERFECT:
+        order[FIRST:] = sorted(order[FIRST:], key=lambda at: -data.ie[at])
     while best[tested].sum() < ceil(best.sum() / 2):
-        if strategy == RANDOM:
+        if strategy in (RANDOM, PERFECT):
             tested = order[: len(tested) + EACH_ROUND]
         else:
             replay = Replay(data, tested, random)
@@ -86,7 +88,10 @@ def _measured() -> Iterator[tuple[str, Measured]]:
         molar = mode(result.concentration_M for result in results)
         by_compound, _ = datasets.one_per_compound(results, molar)
         ordered = sorted(by_compound.values(), key=lambda result: result.compound.inchikey)
-        taken = list({blindness.skeleton(result.compound): result for result in ordered}.values())
+        # ExCorr draws some compounds both with and without their stereo.
+        taken = (
+            list({blindness.skeleton(one.compound): one for one in ordered}.values()) if alloy in ALLOYS else ordered
+        )
         structures = [result.compound.smiles for result in taken]
         references = similarity.References(structures)
         x = candidates.solutions_of(structures, molar, SILENT)
@@ -103,7 +108,7 @@ def measure() -> Iterator[Figure]:
         return [fmean(count for several in run for count in several) for run in runs]
 
     chance = experiments(RANDOM)
-    for strategy in (DEFAULT_STRATEGY, "exchem"):
+    for strategy in (DEFAULT_STRATEGY, "exchem", PERFECT):
         ours, metric = experiments(strategy), "experiments to half of the best tenth"
         both = geometric_mean(ours), geometric_mean(chance)
         yield Figure(strategy, f"geometric mean of {metric}", both[0], RANDOM, both[1])

@@ -6,60 +6,70 @@ compounds apart and ignores how bad the worst are, and it is the same for every 
 
 import numpy as np
 from scipy.linalg import solve_triangular
-from scipy.special import ndtr
+from scipy.special import ndtr, ndtri
 from scipy.stats import rankdata
-from sklearn.gaussian_process.kernels import Matern
 
+from modelling.descriptors.solution import NAMES
 from modelling.learners import solutions
 
-# As a share of the merits' variance.
-NOISE = 0.25
-# The covariance of all compounds, through their common level.
-LEVEL = 1.0
-# Candidates at a time, which limits the memory.
-BLOCK = 2000
+# All as shares of the merits' variance: the noise, the level common to all compounds, and the covariance's two parts.
+NOISE, LEVEL, CHEMISTRY, STRUCTURE = 0.25, 1.0, 0.7, 1.0
+# Candidates, and columns, at a time. Both limit the memory.
+BLOCK, COLUMNS = 2000, 32
+
+
+def _normal_scores(x: np.ndarray) -> np.ndarray:
+    """Most descriptors have a long tail, which would leave all ordinary compounds looking alike."""
+    scores = ndtri((rankdata(x, axis=0) - 0.5) / len(x))
+    scores = scores[:, scores.std(axis=0) > 1e-6]
+    return np.clip((scores - scores.mean(axis=0)) / scores.std(axis=0), -solutions.FURTHEST, solutions.FURTHEST)
 
 
 class Covariance:
     """The `best` recipe's, which knows magnesium's solution chemistry, plus a plain one on structure.
 
-    Its arguments are solutions, as `solutions` defines them, at one concentration.
+    `x` holds solutions, as `solutions` defines them, at one concentration. Everything else names its rows by number.
     """
 
     def __init__(self, x: np.ndarray) -> None:
-        self.scales = solutions.scaling(x)
+        self.x, self.scales = x, solutions.scaling(x)
         self.strength = float(solutions.strength(x[:1])[0])
-        self.structure = Matern(solutions.REACH * len(self.scales["structure_scale"]) ** 0.5, nu=1.5)
-        self.variance = float(self(x[:1], x[:1])[0, 0])
+        structure = x[:, len(NAMES) : -1]
+        starts = range(0, structure.shape[1], COLUMNS)
+        self.scores = np.hstack([_normal_scores(structure[:, start : start + COLUMNS]) for start in starts])
+        self.variance = float(self(np.arange(1), np.arange(1))[0, 0])
 
-    def _standard(self, x: np.ndarray) -> np.ndarray:
-        centre, scale = self.scales["structure_centre"], self.scales["structure_scale"]
-        return np.clip((x[:, -1 - len(centre) : -1] - centre) / scale, -solutions.FURTHEST, solutions.FURTHEST)
-
-    def __call__(self, x: np.ndarray, other: np.ndarray) -> np.ndarray:
-        chemistry = np.add(*solutions.covariance(x, other, self.scales)) / self.strength**2
-        return LEVEL + chemistry + self.structure(self._standard(x), self._standard(other))
+    def __call__(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+        chemistry = np.add(*solutions.covariance(self.x[rows], self.x[others], self.scales)) / self.strength**2
+        one, other = self.scores[rows], self.scores[others]
+        squared = np.vecdot(one, one)[:, None] + np.vecdot(other, other) - 2 * one @ other.T
+        apart = np.sqrt(np.maximum(squared, 0) / max(one.shape[1], 1))
+        return LEVEL + CHEMISTRY * chemistry + STRUCTURE * solutions._matern(apart)
 
 
 class Belief:
-    """The mean and variance of each candidate's merit, in standard deviations of the tested compounds'."""
+    """The mean and variance of each candidate's merit, in standard deviations of the tested compounds'.
 
-    def __init__(self, tested: np.ndarray, utility: np.ndarray, candidates: np.ndarray, covariance: Covariance) -> None:
+    The tested compounds are the covariance's first rows, one for each utility, and the candidates are the rest.
+    """
+
+    def __init__(self, covariance: Covariance, utility: np.ndarray) -> None:
         merit = -np.log((rankdata(-utility) - 0.5) / len(utility))
         merit = (merit - merit.mean()) / (merit.std() or 1)
         self.best_tenth = float(np.quantile(merit, 0.9))
-        self.tested, self.candidates, self.covariance = tested, candidates, covariance
-        self.factor = np.linalg.cholesky(covariance(tested, tested) + NOISE * np.eye(len(tested)))
-        self.whitened = solve_triangular(self.factor, merit, lower=True)
-        self.mean, self.variance = np.empty((2, len(candidates)))
-        for start in range(0, len(candidates), BLOCK):
-            rows = slice(start, start + BLOCK)
-            explained = self.explained(candidates[rows])
-            self.mean[rows] = self.whitened @ explained
-            self.variance[rows] = covariance.variance - np.square(explained).sum(axis=0)
+        self.covariance = covariance
+        self.tested, self.candidates = np.split(np.arange(len(covariance.x)), [len(utility)])
+        self.factor = np.linalg.cholesky(covariance(self.tested, self.tested) + NOISE * np.eye(len(utility)))
+        whitened = solve_triangular(self.factor, merit, lower=True)
+        self.mean, self.variance = np.empty((2, len(self.candidates)))
+        for start in range(0, len(self.candidates), BLOCK):
+            block = slice(start, start + BLOCK)
+            explained = self.explained(self.candidates[block])
+            self.mean[block] = whitened @ explained
+            self.variance[block] = covariance.variance - np.square(explained).sum(axis=0)
 
-    def explained(self, x: np.ndarray) -> np.ndarray:
-        return solve_triangular(self.factor, self.covariance(self.tested, x), lower=True, check_finite=False)
+    def explained(self, rows: np.ndarray) -> np.ndarray:
+        return solve_triangular(self.factor, self.covariance(self.tested, rows), lower=True, check_finite=False)
 
     def chance(self, mean: np.ndarray, variance: np.ndarray) -> np.ndarray:
         """Of a result that ranks with the best tenth of the tested compounds."""
@@ -70,14 +80,14 @@ class Batch:
     """The belief about a shortlist, as it would be once the compounds picked so far had been measured."""
 
     def __init__(self, belief: Belief, shortlist: np.ndarray) -> None:
-        self.belief, self.x = belief, belief.candidates[shortlist]
+        self.covariance, self.rows = belief.covariance, belief.candidates[shortlist]
         self.mean, self.variance = belief.mean[shortlist], belief.variance[shortlist]
-        self.explained = belief.explained(self.x)
+        self.explained = belief.explained(self.rows)
 
-    def suppose(self, at: int, shortfall: float) -> np.ndarray:
-        """That it is measured, and falls short by so many standard deviations. Gives its prior correlations."""
-        prior = self.belief.covariance(self.x[at : at + 1], self.x)[0]
+    def suppose(self, at: int) -> np.ndarray:
+        """That it is measured, with the result that is expected. Gives its prior correlations."""
+        prior = self.covariance(self.rows[at : at + 1], self.rows)[0]
         news = (prior - self.explained[:, at] @ self.explained) / np.sqrt(self.variance[at] + NOISE)
-        self.mean, self.variance = self.mean - shortfall * news, self.variance - np.square(news)
+        self.variance = self.variance - np.square(news)
         self.explained = np.vstack([self.explained, news])
-        return (prior - LEVEL) / (self.belief.covariance.variance - LEVEL)
+        return (prior - LEVEL) / (self.covariance.variance - LEVEL)

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
+from core.errors import Refusal
+
 if TYPE_CHECKING:
     from modelling.exchem.belief import Belief
 
@@ -13,10 +15,8 @@ PARENTS = 20
 CHILDREN = 5
 # Candidates among which a batch is put together.
 SHORTLIST = 3000
-# Each pick is supposed to disappoint by this many standard deviations, so that the next does not rest on the same hope.
-SHORTFALL = 0.5
 # The prior correlation of near-twins, such as positional isomers.
-TWINS = 0.85
+TWINS = 0.9
 
 AIMS = {"inhibitors": "inhibitors", "accelerators": "accelerators", "target": "a target value"}
 
@@ -98,30 +98,33 @@ def exploit(situation: Situation) -> Iterator[Pick]:
 
 
 def explore(situation: Situation) -> Iterator[Pick]:
-    for candidate, _, variance in _batch(situation, lambda belief, mean, variance: variance, 0):
+    for candidate, _, variance in _batch(situation, lambda belief, mean, variance: variance):
         yield Pick(candidate, f"The least known, given the picks before it: {variance**0.5:.1f} SD of uncertainty.")
 
 
 def bayesian(situation: Situation) -> Iterator[Pick]:
-    for candidate, chance, variance in _batch(situation, lambda belief, *both: belief.chance(*both), SHORTFALL):
+    for candidate, chance, variance in _batch(situation, lambda belief, *both: belief.chance(*both)):
         basis = "A lead from similar tested compounds" if variance < 0.7 else "A bet on less known chemistry"
         yield Pick(candidate, f"Chance of the best tenth for {situation.aim}: {100 * chance:.0f} %. {basis}.")
 
 
 def _belief(situation: Situation) -> tuple["Belief", np.ndarray]:
     """About the pending compounds and then the candidates, with each one's place among the latter, negative if none."""
-    from modelling.exchem.belief import Belief, Covariance  # loads scikit-learn
+    from modelling.exchem.belief import Belief, Covariance  # loads SciPy
 
     given = situation.solutions()
-    tested, untested = given.tested, np.vstack([given.pending, given.candidates])
-    known, usable = np.isfinite(tested).all(axis=1), np.isfinite(untested).all(axis=1)
-    covariance = Covariance(np.vstack([tested[known], untested[usable]]))
-    belief = Belief(tested[known], situation.aim.utility(situation.values[known]), untested[usable], covariance)
-    return belief, np.flatnonzero(usable) - len(given.pending)
+    x = np.vstack([given.tested, given.pending, given.candidates])
+    usable = np.isfinite(x).all(axis=1)
+    known, untested = np.split(usable, [len(given.tested)])
+    if not known.any():
+        raise Refusal("No tested compound has descriptors.")
+    x = x[usable]
+    belief = Belief(Covariance(x), situation.aim.utility(situation.values[known]))
+    return belief, np.flatnonzero(untested) - len(given.pending)
 
 
 def _batch(
-    situation: Situation, worth: Callable[["Belief", np.ndarray, np.ndarray], np.ndarray], shortfall: float
+    situation: Situation, worth: Callable[["Belief", np.ndarray, np.ndarray], np.ndarray]
 ) -> Iterator[tuple[int, float, float]]:
     """Each pick with its worth and variance. Compounds that await another blind test count as earlier picks."""
     from modelling.exchem.belief import Batch
@@ -141,7 +144,7 @@ def _batch(
             at = int(free[np.argmax(worths[free])])
             yield int(places[shortlist[at]]), float(worths[at]), float(batch.variance[at])
         taken[at] = True
-        twins |= batch.suppose(at, shortfall) > TWINS
+        twins |= batch.suppose(at) > TWINS
 
 
 @dataclass(frozen=True)
