@@ -106,5 +106,4 @@ def select_candidates(self: Any, request: HttpRequest, assay: Assay, **choices: 
 
 _page = admin.site.get_model_admin(Assay)
 assert isinstance(_page, AssayAdmin)
-_page.actions_detail = [name for name in _page.actions_detail if name != "select_candidates"]
 _page.add_operation(select_candidates)

@@ -21,7 +21,7 @@ def _skeletons(rows: QuerySet, compound: str = "compound") -> set[str]:
 def _on_same_material(assay: Assay) -> QuerySet[Assay]:
     """The literature's ZE41 counts as the lab's, since it may well report the same measurements."""
     alloys = Material.objects.annotate(known_as=Lower(Coalesce(NullIf("alloy", Value("")), "name")))
-    own = alloys.get(id=assay.material_id)
+    own = alloys.get(assay=assay)
     return Assay.objects.filter(material__in=alloys.filter(metal__iexact=own.metal, known_as=own.known_as))
 
 

@@ -24,7 +24,6 @@ from modelling.services.screening import Filters
 from modelling.services.shelf import Shelf
 from registry.models import Catalogue, Compound
 
-STRATEGIES = {name: strategy.label for name, strategy in strategies.STRATEGIES.items()}
 CHEAP_DESCRIPTORS = "solution+2d"
 # Processor time: for one prediction besides its descriptors, and for all that a strategy may ask of the model.
 PREDICTION_S, BUDGET_S = 0.002, 60

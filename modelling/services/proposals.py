@@ -64,7 +64,7 @@ def _boxes(model: TrainedModel, structures: Sequence[str]) -> list[list[float]]:
     recipe = model.resolved_recipe
     x = preparing.descriptors(structures, model.descriptors, recipe.pooled, SILENT).values
     inputs = preparing.inputs(recipe, x, [model.assay.protocol.concentration_M] * len(x), [0] * len(x))
-    members = predicting.restored(model)[0].members(inputs).reshape(-1, len(x))
+    members = predicting.learner_of(model).members(inputs).reshape(-1, len(x))
     return list(np.minimum(np.quantile(members, QUARTILES, axis=0).T, HIGHEST_IE).tolist())
 
 
