@@ -58,9 +58,9 @@ def _loading() -> Iterator[Figure]:
 
 def _coverage(rows: dict[str, list[Any]]) -> Iterator[Figure]:
     """A model is trained on four fifths of a file, and predicts the rest."""
-    header, covered = ("reaction", "solvent", "temperature_K", "value"), []
+    header, covered = ("reaction", "solvent", "fraction", "temperature_K", "value"), []
     for name, own in rows.items():
-        lines = [(row.structure, row.medium, row.conditions["temperature_K"], row.value) for row in own]
+        lines = [(row.structure, *map(row.conditions.get, header[1:-1]), row.value) for row in own]
         lines = [lines[at] for at in np.random.default_rng(0).permutation(len(lines))]
         asked, known = lines[: len(lines) // 5], lines[len(lines) // 5 :]
         file, assay = home.folder() / "reactions.csv", f"Part of {name}"

@@ -20,6 +20,7 @@ from experiments.services import reaction_results
 from experiments.services.reaction_import import ReactionImporter
 from registry.admin import reactions
 from registry.admin.reactions import reaction_picture
+from registry.chemistry import solvents
 from registry.models import Reaction
 from registry.services import reaction_search
 
@@ -82,8 +83,9 @@ class ReactionResultForm(forms.ModelForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        if self.instance.id:
-            self.initial.update(typed_reaction=self.instance.reaction.code, typed_solvent=self.instance.medium)
+        if (stored := self.instance).id:
+            exactly = solvents.describe(stored.solvent.name, stored.fraction, digits=6)
+            self.initial.update(typed_reaction=stored.reaction.code, typed_solvent=exactly)
 
 
 @admin.register(ReactionResult)

@@ -58,7 +58,7 @@ def _flask(run: Run) -> flasks.Flask:
         temperature_c=run.temperature_c,
         pressure_hpa=run.pressure_hpa,
         ph=run.ph_before,
-        ions=batch.form.replace(",", "").split() if batch else (),
+        ions=list(parents.parts_of(batch.form)) if batch else (),
         excluded=bool(run.excluded_because),
     )
 

@@ -25,7 +25,7 @@ from registry.admin.reactions import reaction_picture
 VIEW = "modelling.view_trainedmodel"
 DESCRIPTORS_LISTED = 50
 CHANGES_SHOWN = 20
-ANSWER = ("80 % interval", "Domain", "Nearest measured")
+ANSWER = ("80 % interval", "Domain")
 
 
 class PredictionForm(ConcentrationForm):
@@ -137,10 +137,16 @@ def _typed_lines(text: str) -> list[str]:
 def _compound_predictions(model: TrainedModel, *, compounds: str, concentration_M: float | None) -> Panel:
     texts = _typed_lines(compounds)
     lines = [
-        (picture(one.smiles) if one.prediction is not None else "", text, *_answer(one, 1), _listed(one.influences))
+        (
+            picture(one.smiles) if one.prediction is not None else "",
+            text,
+            *_answer(one, 1),
+            _listed(one.neighbours),
+            _listed(one.influences),
+        )
         for text, one in zip(texts, queries.predict_texts(model, texts, concentration_M), strict=True)
     ]
-    header = ["Structure", "Compound", "IE (%)", *ANSWER, "Moved by (points)"]
+    header = ["Structure", "Compound", "IE (%)", *ANSWER, "Nearest measured", "Moved by (points)"]
     title = f"Predictions of {model} at {concentration_M or model.concentration_M:g} M"
     return Panel(title, panels.table(header, lines))
 
@@ -149,23 +155,26 @@ def _reaction_predictions(model: TrainedModel, *, reactions: str, **conditions: 
     found = reaction_queries.predict_typed(
         model, [{"reaction": text, **conditions} for text in _typed_lines(reactions)]
     )
-    lines = [
-        (Truncator(one.smiles).chars(50) if one.prediction is None else reaction_picture(one.smiles), *_answer(one, 2))
-        for one in found
-    ]
+
+    def drawn(one: Prediction) -> str:
+        if one.prediction is None:
+            return Truncator(one.smiles).chars(50)
+        return panels.join(reaction_picture(one.smiles), _listed(one.neighbours))
+
+    lines = [(drawn(one), *_answer(one, 2)) for one in found]
     title = f"Predictions of {model} in {conditions['solvent']} at {conditions['temperature_K']:g} K"
-    return Panel(title, panels.table(["Reaction", model.assay.quantity, *ANSWER], lines))
+    return Panel(title, panels.table(["Reaction, and the nearest measured", model.assay.quantity, *ANSWER], lines))
 
 
 def _answer(one: Prediction, decimals: int) -> tuple[Any, ...]:
     """The prediction, and the cells below ANSWER."""
     doubts = panels.notices([one.message] if one.message else [])
     if one.prediction is None:
-        return panels.NOTHING, "", doubts, ""
+        return panels.NOTHING, "", doubts
     interval = f"{number(one.low, decimals - 1)} to {number(one.high, decimals - 1)}"
     verdict = panels.join("Inside" if one.in_domain else "Outside", doubts)
-    return number(one.prediction, decimals), _listed([interval]), verdict, _listed(one.neighbours, wrap=decimals > 1)
+    return number(one.prediction, decimals), _listed([interval]), verdict
 
 
-def _listed(items: Sequence[Any], wrap: bool = False) -> SafeString:
-    return format_html_join("", "<div>{}</div>" if wrap else '<div class="whitespace-nowrap">{}</div>', zip(items))
+def _listed(items: Sequence[Any]) -> SafeString:
+    return format_html_join("", '<div class="whitespace-nowrap">{}</div>', zip(items))

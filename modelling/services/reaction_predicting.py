@@ -62,7 +62,7 @@ def predict(model: TrainedModel, queries: Sequence[Query], progress: Progress = 
         graphs = [condensed.of(query.drawn.smiles) for query in batch]
         places, alike = neighbours.most_alike(paths.fingerprints(graphs), known.fingerprints, NEIGHBOURS)
         for at, query in enumerate(batch):
-            found = known.judge(query, graphs[at], values[at])
+            found = known.judge(query, graphs[at], alike[at, 0], values[at])
             nearest = tuple(known.neighbour(query, *pair) for pair in zip(places[at], alike[at].tolist(), strict=True))
             said = filter(None, [found.message, query.conditions.remark, *caveat])
             yield replace(found, message=" ".join(said), neighbours=nearest)
@@ -82,6 +82,7 @@ class Experience:
         self.transformations = list(self.by_transformation.values())
         graphs = [condensed.of(rows[0].structure) for rows in self.transformations]
         self.fingerprints = paths.fingerprints(graphs)
+        self.least_similarity = neighbours.least_alike(self.fingerprints)
         self.changes = set().union(*map(condensed.changes, graphs))
         self.elements = set().union(*map(_elements, graphs))
         self.names = {tuple(row.conditions["scales"]): row.conditions["solvent"] for row in self.rows}
@@ -116,14 +117,14 @@ class Experience:
         solvent = query.conditions.medium.solvent
         return solvent.name if solvent.name in self.fractions else self.names.get(solvent.scales, solvent.name)
 
-    def judge(self, query: Query, graph: Graph, value: float) -> Prediction:
+    def judge(self, query: Query, graph: Graph, similarity: float, value: float) -> Prediction:
         doubts, spreads = [], []
         solvent, fraction = self.solvent_of(query), query.conditions.medium.fraction
         if query.drawn.transformation not in self.by_transformation:
             doubts.append("New transformation: the model was not trained on this reaction.")
             spreads.append(self.spread_without("transformation"))
-            if condensed.changes(graph) - self.changes or _elements(graph) - self.elements:
-                doubts.append("It has an element, or a change of bonds, that no training reaction has.")
+            if strange := self._strangeness(graph, similarity):
+                doubts.append(strange)
                 spreads = [max(*spreads, self.spread_of_mean)]
         if solvent not in self.fractions:
             doubts.append(f"New solvent: the model has no result in {solvent}.")
@@ -135,6 +136,12 @@ class Experience:
             doubts.append(f"The training temperatures are from {self.coldest:g} to {self.hottest:g} K.")
         spread = hypot(*spreads) if spreads else self.spread_of_known
         return Prediction(query.drawn.smiles, value, value - spread, value + spread, not doubts, " ".join(doubts))
+
+    def _strangeness(self, graph: Graph, similarity: float) -> str:
+        """Why transformation-out validation says little about a new transformation, if it does."""
+        if condensed.changes(graph) - self.changes or _elements(graph) - self.elements:
+            return "It has an element, or a change of bonds, that no training reaction has."
+        return "It resembles no training reaction." if similarity < self.least_similarity else ""
 
     def neighbour(self, query: Query, place: int, similarity: float) -> Neighbour:
         """Of a transformation's rows, the one whose conditions are nearest."""

@@ -37,5 +37,9 @@ def most_alike(asked: np.ndarray, known: np.ndarray, count: int) -> tuple[np.nda
 
 
 def least_similarity(known: Sequence[str]) -> float:
-    """How near its nearest training compound must be for a structure to count as in the domain."""
-    return float(np.quantile(nearest(known, known, 2)[1][:, -1], LONELY_SHARE))
+    return least_alike(_bits(known))
+
+
+def least_alike(known: np.ndarray) -> float:
+    """How near the nearest of these rows of bits must be, for another to resemble them."""
+    return float(np.quantile(most_alike(known, known, 2)[1][:, -1], LONELY_SHARE))

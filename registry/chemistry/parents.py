@@ -89,9 +89,14 @@ def split(mol: Chem.Mol) -> Split:
     return Split(parent, parents, form, tuple(others))
 
 
+def parts_of(form: str) -> dict[str, str]:
+    """Each part of a form, by its label: `Na` for `2 Na`."""
+    return {part.rpartition(" ")[2]: part for part in form.split(", ") if part}
+
+
 def salt_of(form: str) -> str:
     """A form without its water, which makes no difference once it is dissolved."""
-    return ", ".join(part for part in form.split(", ") if not part.endswith(WATER))
+    return ", ".join(part for label, part in parts_of(form).items() if label != WATER)
 
 
 def with_other_parent(salt: Chem.Mol, parent: Chem.Mol) -> Chem.Mol:

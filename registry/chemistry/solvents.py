@@ -86,9 +86,9 @@ def standard() -> dict[Liquid, list[str]]:
     return found
 
 
-def describe(solvent: str, fraction: float) -> str:
+def describe(solvent: str, fraction: float, digits: int = 3) -> str:
     """In words that `Directory.read` takes back."""
-    return solvent if fraction == 1 else f"{100 * fraction:.6g} mol% {solvent} in water"
+    return solvent if fraction == 1 else f"{100 * fraction:.{digits}g} mol% {solvent} in water"
 
 
 @dataclass(frozen=True)

@@ -140,7 +140,7 @@ def by_volume(share, density, weight):
 def test_solvents_as_people_write_them(text, name, fraction):
     found = KNOWN.read(text)
     assert (found.solvent.name, found.fraction) == (name, pytest.approx(fraction, abs=1e-6))
-    assert KNOWN.read(solvents.describe(name, found.fraction)).fraction == found.fraction
+    assert KNOWN.read(solvents.describe(name, found.fraction, digits=6)).fraction == found.fraction
 
 
 @pytest.mark.parametrize(
