@@ -17,6 +17,7 @@ from core.parallel import cores
 from core.progress import SILENT
 from core.tables.reading import Source
 from core.tables.writing import csv_lines
+from registry.chemistry.reactions import condensed, paths
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = ROOT.parent / "shared" / "data"
@@ -91,11 +92,15 @@ def _speed(rows: dict[str, list[Any]]) -> Iterator[Figure]:
     from modelling.services.reaction_rows import sample
 
     distinct = {row.structure: sample(row) for own in rows.values() for row in own}
-    command = [_peer_python(), "-m", "benchmarks.reaction_peer", str(REPEATS)]
+    command = [_peer_python(), "-W", "ignore", "-m", "benchmarks.reaction_peer", str(REPEATS)]
     peer = subprocess.run(command, input="\n".join(distinct), cwd=ROOT, stdout=subprocess.PIPE, text=True, check=True)
-    ours = seconds(lambda: POOLS["cgr_paths"].matrix(list(distinct.values())), REPEATS)
-    for case, theirs in zip(("from SMILES", "the peer's parsing not counted"), peer.stdout.split(), strict=True):
-        yield Figure(f"featurising {len(distinct)} reactions, {case}", "s", ours, PEER, float(theirs))
+    parsed = [condensed.of(smiles).sides for smiles in distinct]
+    ways = {
+        "from SMILES": lambda: POOLS["cgr_paths"].matrix(list(distinct.values())),
+        "once parsed": lambda: paths.fingerprints(list(map(condensed.of_sides, parsed))),
+    }
+    for (case, ours), theirs in zip(ways.items(), peer.stdout.split(), strict=True):
+        yield Figure(f"featurising {len(distinct)} reactions, {case}", "s", seconds(ours, REPEATS), PEER, float(theirs))
 
     name, own = next(iter(rows.items()))
     x, y = POOLS["cgr_paths"].matrix(list(map(sample, own))), np.array([row.value for row in own])

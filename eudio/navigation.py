@@ -55,6 +55,7 @@ SIDEBAR = [
             _item("Users", "person", "auth.user"),
             _item("Groups", "group", "auth.group"),
             _item("API tokens", "key", "core.token"),
+            _item("Backups", "backup", "eudio.backup"),
             {"title": "API", "icon": "api", "link": "/api/docs/"},
         ],
     },

@@ -87,6 +87,10 @@ def test_model_of_reactions_through_commands_pages_and_rest(sn2, manage, file, a
     form = admin_client.get(f"/admin/experiments/assay/{sn2.id}/train/").text
     assert 'value="tutorial"' in form and 'value="paper"' not in form
 
+    (rival,) = manage("train", "--assay", "SN2", "--recipe", "tutorial")
+    assert (rival["current"], api.post(f"{address}compare/", {}).json()["rmse_gap"] < 0) == ("false", True)
+    assert "Result by result" in admin_client.post(f"/admin/modelling/trainedmodel/{model.id}/compare/").text
+
 
 def test_what_the_rows_or_the_kind_do_not_allow_is_said(load, ze41, manage, api):
     header, *lines = simulated_rates().splitlines()

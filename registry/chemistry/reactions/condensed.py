@@ -39,7 +39,10 @@ def sides_of(smiles: str) -> list[str]:
 def of(smiles: str) -> Graph:
     """From a SMILES that `reading.analyse` has written."""
     reactants, _, products = sides_of(smiles)
-    sides = Chem.MolFromSmiles(reactants), Chem.MolFromSmiles(products)
+    return of_sides((Chem.MolFromSmiles(reactants), Chem.MolFromSmiles(products)))
+
+
+def of_sides(sides: tuple[Chem.Mol, Chem.Mol]) -> Graph:
     place_of: dict[int, int] = {}
     places, states = [], []
     for side in sides:
