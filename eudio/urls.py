@@ -5,9 +5,9 @@ from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 
 from core import health
-from core.api import errors
 from core.api import routes as core
 from core.api.router import Router
+from eudio import error_pages
 from experiments.api import routes as experiments
 from modelling.api import routes as modelling
 from registry.api import routes as registry
@@ -24,4 +24,4 @@ urlpatterns = [
     path("api/docs/", login_required(SpectacularSwaggerView.as_view(url_name="schema")), name="api-docs"),
     path("health/", health.view),
 ]
-handler404 = errors.not_found
+handler403, handler404 = error_pages.forbidden, error_pages.not_found

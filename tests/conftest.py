@@ -8,12 +8,14 @@ from django.conf import settings
 from django.contrib.auth.models import Group, User
 from django.core.files.base import ContentFile
 from django.core.management import call_command
+from django.utils import timezone
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 from rest_framework.test import APIClient
 
 from core import tokens
 from eudio import postgres
+from eudio.models import Backup
 from experiments.models import Experiment
 from experiments.services import bench, study
 from modelling.models.versions import Evaluation, TrainedModel
@@ -127,6 +129,7 @@ def lab_data(manage, ze41, file):
     manage("add_solvent_synonym", "water", markup)
     rates = file(f"reaction,name,solvent,temperature_K,{markup},doi\n{SN2},{markup},water,298,1,{markup}")
     manage("import_reactions", rates, "--assay", f"Rates {markup}", "--value", markup)
+    Backup.objects.create(reason="requested", machine=markup, path=markup, size_bytes=1, made_at=timezone.now())
     Experiment.objects.update(name=markup, notes=markup)
     bench.attach(experiment=Experiment.objects.get(), file=ContentFile(markup.encode(), name="<img src=x>.html"))
     tokens.issue(user=User.objects.create_user("first", first_name=markup), name=markup)

@@ -1,7 +1,7 @@
 """Many rows in one request. Each takes the way of a single one, and all share a transaction."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 from django.db import transaction
 from rest_framework import exceptions, status
@@ -12,6 +12,17 @@ from core.api.errors import handle_exception
 from core.errors import Refusal
 
 MOST_ROWS = 1000
+
+Answer = TypeVar("Answer")
+
+
+class BadRows(exceptions.APIException):
+    status_code = status.HTTP_400_BAD_REQUEST
+
+    def __init__(self, faults: list[dict[str, Any]], total: int) -> None:
+        # DRF's own constructor would turn the rows' numbers into text.
+        sentence = f"Nothing was stored, because of {len(faults):,} of the {total:,} rows."
+        vars(self).update(detail={"detail": sentence, "rows": faults})
 
 
 class RowRequest:
@@ -51,29 +62,32 @@ def destroy_many(view: Any, request: Request) -> Response:
     return _write(view, ids, destroy, status.HTTP_204_NO_CONTENT)
 
 
-def _write(view: Any, rows: Any, write: Callable[[Any], Response], success: int) -> Response:
+def each(rows: Any, work: Callable[[Any], Answer]) -> list[Answer]:
+    """The answer for each row, or a refusal that names every bad one."""
     if not isinstance(rows, list):
         raise Refusal("Send a list of rows.")
     if len(rows) > MOST_ROWS:
         raise Refusal(f"A request may hold {MOST_ROWS:,} rows, not {len(rows):,}: split it, or import a file.")
     answers, faults = [], []
-    with transaction.atomic():
-        for number, row in enumerate(rows, 1):
-            try:
-                with transaction.atomic():
-                    answers.append(write(row).data)
-            except Exception as error:
-                refused = handle_exception(error, {})
-                if refused is None or isinstance(error, exceptions.PermissionDenied):
-                    raise
-                faults.append({"row": number, "errors": refused.data})
-        if faults:
-            transaction.set_rollback(True)
-            detail = f"Nothing was stored, because of {len(faults):,} of the {len(rows):,} rows."
-            return Response({"detail": detail, "rows": faults}, status.HTTP_400_BAD_REQUEST)
-        if success == status.HTTP_204_NO_CONTENT:
-            return Response(status=success)
-        # A later row may change an earlier one, as a reference does the efficiency of each flask.
-        stored = view.get_queryset().filter(pk__in=[answer["id"] for answer in answers])
-        final = {row["id"]: row for row in view.get_serializer(stored, many=True).data}
+    for number, row in enumerate(rows, 1):
+        try:
+            answers.append(work(row))
+        except Exception as error:
+            refused = handle_exception(error, {})
+            if refused is None or refused.status_code not in (status.HTTP_400_BAD_REQUEST, status.HTTP_404_NOT_FOUND):
+                raise
+            faults.append({"row": number, "errors": refused.data})
+    if faults:
+        raise BadRows(faults, len(rows))
+    return answers
+
+
+@transaction.atomic
+def _write(view: Any, rows: Any, write: Callable[[Any], Response], success: int) -> Response:
+    answers = [response.data for response in each(rows, transaction.atomic(write))]
+    if success == status.HTTP_204_NO_CONTENT:
+        return Response(status=success)
+    # A later row may change an earlier one, as a reference does the efficiency of each flask.
+    stored = view.get_queryset().filter(pk__in=[answer["id"] for answer in answers])
+    final = {row["id"]: row for row in view.get_serializer(stored, many=True).data}
     return Response([answer | final[answer["id"]] for answer in answers], success)

@@ -6,8 +6,6 @@ from django.conf import settings
 from django.core.exceptions import RequestDataTooBig, ValidationError
 from django.db import IntegrityError, OperationalError
 from django.db.models import ProtectedError
-from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.views import defaults
 from psycopg.errors import DeadlockDetected, ForeignKeyViolation, UniqueViolation
 from rest_framework import exceptions, serializers, status
 from rest_framework.response import Response
@@ -33,9 +31,3 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
         detail = f"A request may hold {settings.DATA_UPLOAD_MAX_MEMORY_SIZE // 10**6} MB: split it, or import a file."
         return Response({"detail": detail}, status.HTTP_413_REQUEST_ENTITY_TOO_LARGE)
     return exception_handler(error, context)
-
-
-def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    if request.path.startswith("/api/"):
-        return JsonResponse({"detail": "There is no such address; /api/v1/ lists them."}, status=404)
-    return defaults.page_not_found(request, exception)

@@ -17,14 +17,18 @@ class Index(routers.APIRootView):
 
 
 class Router(routers.DefaultRouter):
-    """Gives bulk writes to every endpoint whose rows can be edited. The others start jobs or take files."""
+    """Gives bulk writes to every endpoint whose rows can be edited, unless it has a faster one of its own."""
 
     APIRootView = Index
     include_format_suffixes = False
 
     def register(self, prefix: str, viewset: Any, basename: str | None = None) -> None:
-        if hasattr(viewset, "partial_update") or getattr(viewset, "takes_lists", False):
-            actions = {many.__name__: many for one, many in BULK.values() if hasattr(viewset, one)}
+        if hasattr(viewset, "partial_update"):
+            actions = {
+                many.__name__: getattr(viewset, many.__name__, many)
+                for one, many in BULK.values()
+                if hasattr(viewset, one)
+            }
             origin = {"__doc__": viewset.__doc__, "__module__": viewset.__module__}
             viewset = type(viewset.__name__, (viewset,), actions | origin)
         super().register(prefix, viewset, basename)

@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+from copy import copy
 from typing import Any
 
 from django.db.models import prefetch_related_objects
@@ -8,6 +10,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from core.api import bulk
 from core.api.base import validated
 from core.api.filters import refuse_unknown
 from core.api.forms import parameters_for
@@ -96,10 +99,22 @@ class CompoundViewSet(mixins.RetrieveModelMixin, viewsets.GenericViewSet):
     def create(self, request: Request) -> Response:
         """Answers 201 for a new compound, and 200 for one that was known."""
         done = registration.register(**validated(SubmissionSerializer, request))
-        compound = Compound.objects.get(id=done.compound_id)
-        twins = [twin.code for twin in search.twins(compound)]
-        vars(compound).update(batch=done.batch_id, remark=done.remark, same_skeleton=twins)
-        return Response(RegisteredSerializer(compound).data, status.HTTP_201_CREATED if done.is_new else 200)
+        return Response(self._described([done])[0], status.HTTP_201_CREATED if done.is_new else status.HTTP_200_OK)
+
+    def create_many(self, request: Request) -> Response:
+        if not isinstance(request.data, list):
+            return self.create(request)
+        reader = SubmissionSerializer()
+        handed_in = bulk.each(request.data, lambda row: registration.submission_of(**reader.run_validation(row)))
+        return Response(self._described(registration.register_all(handed_in)), status.HTTP_201_CREATED)
+
+    def _described(self, done: Sequence[registration.Registration]) -> Any:
+        stored = self.get_queryset().in_bulk([one.compound_id for one in done])
+        # Copies, since two rows may be two batches of one compound.
+        compounds = [copy(stored[one.compound_id]) for one in done]
+        for compound, one, twins in zip(compounds, done, search.twins_of(compounds), strict=True):
+            vars(compound).update(batch=one.batch_id, remark=one.remark, same_skeleton=[twin.code for twin in twins])
+        return RegisteredSerializer(compounds, many=True).data
 
     @extend_schema(request=NamesSerializer)
     def partial_update(self, request: Request, pk: str) -> Response:

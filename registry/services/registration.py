@@ -26,7 +26,11 @@ class Registration:
     remark: str = ""
 
 
-def register(
+def register(**given: Any) -> Registration:
+    return register_all([submission_of(**given)])[0]
+
+
+def submission_of(
     *,
     structure: str,
     name: str = "",
@@ -36,8 +40,8 @@ def register(
     supplier_code: str = "",
     lot: str = "",
     purity_percent: float | None = None,
-) -> Registration:
-    submission = Submission(
+) -> Submission:
+    return Submission(
         substances.analyse(structure),
         submissions.tidy_names([name, *synonyms]),
         cas and identifiers.cas_number(cas),
@@ -46,7 +50,6 @@ def register(
         lot,
         submissions.check_purity(purity_percent),
     )
-    return register_all([submission])[0]
 
 
 @transaction.atomic(savepoint=False)

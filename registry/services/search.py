@@ -1,9 +1,10 @@
 """Searches the registry. The admin, REST and the command all come here with a `SearchForm`."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import inf
+from operator import attrgetter
 from typing import Any
 
 from django import forms
@@ -27,6 +28,7 @@ MOST_NAME_HITS = 5000
 MOST_NEIGHBOURS = 10_000
 SIMILARITY_SAMPLE = 20_000
 SORTED_HITS = 200
+MOST_TWINS = 50
 
 MODES = {
     "any": "Name, id, CAS, InChIKey or SMILES",
@@ -86,7 +88,7 @@ class Hit:
     compound: Compound
     similarity: float | None = None
     # Higher comes first.
-    rank: float = 0
+    rank: float = field(default=0, compare=False)
 
 
 class Search:
@@ -167,7 +169,9 @@ class Search:
 
     def _containing_after(self, smarts: list[str], last_id: int, count: int) -> list[int]:
         """In the order of ids. The stretches grow, so that a common pattern is not matched against everything."""
-        matching = self._structures().filter(Q.create([("mol__matches", one) for one in smarts], Q.OR)).order_by("pk")
+        matching = (
+            self._structures().filter(Q(*(("mol__matches", one) for one in smarts), _connector=Q.OR)).order_by("pk")
+        )
         end = Structure.objects.aggregate(end=Max("pk", default=0))["end"]
         found: list[int] = []
         stretch = 10 * count
@@ -238,7 +242,18 @@ def _time_limit() -> Iterator[None]:
 
 def twins(compound: Compound) -> list[Compound]:
     """The other compounds with the same atoms and bonds."""
-    return list(lookup.living().filter(inchikey__startswith=compound.inchikey[:14]).exclude(id=compound.id)[:50])
+    return twins_of([compound])[0]
+
+
+def twins_of(compounds: Sequence[Compound]) -> list[list[Compound]]:
+    skeletons: dict[str, list[Compound]] = {compound.inchikey[:14]: [] for compound in compounds}
+    alike = Q(*(("inchikey__startswith", skeleton) for skeleton in skeletons if skeleton), _connector=Q.OR)
+    for found in lookup.living().filter(alike) if alike else ():
+        skeletons[found.inchikey[:14]].append(found)
+    return [
+        sorted((one for one in skeletons[compound.inchikey[:14]] if one != compound), key=attrgetter("id"))[:MOST_TWINS]
+        for compound in compounds
+    ]
 
 
 def relatives(compound: Compound, neighbours: int = 6) -> list[tuple[Compound, str]]:

@@ -96,6 +96,16 @@ def test_bulk_write_stores_all_rows_or_names_each_bad_one(api, ze41):
     assert api.delete(f"/api/v1/results/?ids={first},{second}").status_code == 204 and mine.count() == 0
 
 
+def test_compounds_registered_in_bulk_each_get_their_own_batch_and_twins(api):
+    rows = [{"smiles": "C[C@H](N)C(=O)O"}, {"smiles": "C[C@@H](N)C(=O)O"}, {"smiles": "C[C@H](N)C(=O)O.Cl"}]
+    refused = api.post("/api/v1/compounds/", [*rows, {"smiles": "C("}, None, {"smiles": "C", "cas": "1-1-1"}])
+    assert [fault["row"] for fault in refused.json()["rows"]] == [4, 5, 6] and not Compound.objects.exists()
+    first, mirrored, salt = api.post("/api/v1/compounds/", rows).json()
+    assert first["id"] == salt["id"] and first["batch"] != salt["batch"]
+    assert (first["same_skeleton"], mirrored["same_skeleton"]) == ([mirrored["code"]], [first["code"]])
+    assert api.post("/api/v1/compounds/", []).json() == []
+
+
 def test_bulk_answer_shows_the_rows_as_they_stand_at_the_end(api, ze41):
     experiment = api.post("/api/v1/experiments/", {"assay": ze41.id, "name": "Simulated"}).json()["id"]
     flasks = [("A", "Glycine", 25), ("B", "reference", 100)]

@@ -12,6 +12,7 @@ from django.test import Client
 from core import imports, jobs
 from core.admin import panels
 from core.models import Job, Token
+from eudio.backups import keeping
 from modelling.services import training
 
 PASSWORD = "a long password"
@@ -109,7 +110,7 @@ def upload(kind, **options):
         (lambda: jobs.enqueue(training.rebuild, model_id=1), "VTMA", "MA"),
         (lambda: imports.start(upload("runs", assay="A")), "VTMA", "TA"),
         (lambda: imports.start(upload("compounds")), "VTMA", "TMA"),
-        (lambda: Job.objects.create(kind="of_no_lab_app", title="Upkeep"), "A", "A"),
+        (keeping.request_backup, "A", "A"),
     ],
 )
 def test_a_job_is_cancelled_and_retried_by_those_who_may_start_it(person, start, readers, controllers):

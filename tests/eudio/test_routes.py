@@ -120,6 +120,13 @@ def test_exports_and_the_home_page_show_nothing_to_those_who_may_not_see_it(ze41
         assert b"Glycine" not in guest.get(address).getvalue()
 
 
+def test_wrong_and_forbidden_addresses_say_so(person):
+    viewer = person("Viewer")
+    assert "Your roles do not allow this" in viewer.get("/admin/auth/user/").text
+    assert "nothing at this address" in Client().get("/nowhere").text
+    assert viewer.get("/api/v1/nowhere/").json()["detail"].startswith("There is no such address")
+
+
 def test_empty_site_has_working_lists_and_forms(admin_client):
     for model in admin.site._registry:
         assert admin_client.get(panels.list_of(model)).status_code == 200
