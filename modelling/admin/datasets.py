@@ -42,7 +42,7 @@ class DatasetAdmin(ReadOnlyAdmin):
         )
         lines = [
             (
-                *(reaction_picture(row.reaction_id or 0), panels.link(row.reaction, row.name), row.medium),
+                *(reaction_picture(row.reaction_id or row.structure), panels.link(row.reaction, row.name), row.medium),
                 *(f"{row.conditions['temperature_K']:g}", number(row.value, 2)),
             )
             for row in dataset.rows.select_related("reaction").order_by("-value")[:ROWS_SHOWN]

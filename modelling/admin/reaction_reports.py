@@ -5,7 +5,7 @@ from django.utils.html import format_html, format_html_join
 from core.admin import panels
 from core.admin.panels import Panel, number
 from modelling.admin import charts
-from modelling.models import Dataset
+from modelling.models import Dataset, DatasetRow
 from modelling.validation.report import Report, Validation
 from modelling.validation.scores import shown
 from registry.admin.reactions import reaction_picture
@@ -34,6 +34,11 @@ def _facts(found: Validation, total: int) -> dict[str, str]:
     }
 
 
+def _outlier(row: DatasetRow, predicted: float) -> tuple[str, ...]:
+    drawing = reaction_picture(row.reaction_id or row.structure)
+    return drawing, panels.link(row.reaction, row.label), number(row.value, 2), number(predicted, 2)
+
+
 def validation(report: Report, dataset: Dataset) -> list[Panel]:
     rows, quantity = dataset.rows.in_bulk(), dataset.assay.quantity
     values = [row.value for row in rows.values()]
@@ -56,14 +61,7 @@ def validation(report: Report, dataset: Dataset) -> list[Panel]:
     )
     grid = "display: grid; gap: 1.5rem; grid-template-columns: repeat(auto-fit, minmax(19rem, 1fr))"
     missed = sorted(report.held_out, key=lambda point: -abs(rows[point.row].value - point.predicted))
-    outliers = [
-        (
-            reaction_picture(row.reaction_id or 0),
-            panels.link(row.reaction, row.label),
-            *(number(one, 2) for one in pair),
-        )
-        for row, *pair in ((rows[one.row], rows[one.row].value, one.predicted) for one in missed[:OUTLIERS_SHOWN])
-    ]
+    outliers = [_outlier(rows[point.row], point.predicted) for point in missed[:OUTLIERS_SHOWN]]
     leading = SPLITS[report.split][0]
     warning = ["It predicts no better than the mean of its training results."] * (report.rmse >= report.mean.rmse)
     return [

@@ -15,6 +15,7 @@ from modelling.models import DatasetRow
 from modelling.services import preparing, reaction_rows, validating
 from modelling.validation import nested, scores
 from modelling.validation.scores import Scores
+from registry.chemistry.reactions.reading import Drawn
 
 # What the tutorial reports for its 4,830 SN2 reactions.
 PUBLISHED_Q2 = {("tutorial", "random"): 0.835, ("tutorial", "transformation"): 0.563, ("tutorial", "solvent"): 0.375}
@@ -38,20 +39,18 @@ def read(source: Source, value: str, columns: Mapping[str, str]) -> Loaded:
     table = importer.read(source)
     layout = importer.layout(table, columns)
     importer.check_columns(layout)
-    drawings: dict[str, str] = {}
+    drawings: dict[str, Drawn] = {}
     found, rejected = [], {}
     for row, entry in chain.from_iterable(parse_rows(importer.parse, rows(table, layout))):
         if isinstance(entry, Refusal):
             rejected[row.number] = str(entry)
         elif report := entry.report:
-            smiles, conditions = drawings.setdefault(entry.drawn.key, entry.drawn.smiles), report.conditions
+            drawn, conditions = drawings.setdefault(entry.drawn.key, entry.drawn), report.conditions
             found.append(
-                (smiles, entry.drawn.transformation, conditions.medium, conditions.temperature_k, report.value)
+                (drawn.smiles, drawn.transformation, conditions.medium, conditions.temperature_k, report.value)
             )
-    distinct = dict.fromkeys(found)
-    return Loaded(
-        reaction_rows.in_order(reaction_rows.row(*one) for one in distinct), len(found) - len(distinct), rejected
-    )
+    distinct = reaction_rows.in_order(reaction_rows.row(*one) for one in set(found))
+    return Loaded(distinct, len(found) - len(distinct), rejected)
 
 
 def validations(

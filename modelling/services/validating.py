@@ -93,7 +93,7 @@ def validate(
                 raise
             notes.append(str(refusal))
     (split, (table, folds)), *others = divisions.items()
-    ids = [row.id for row in data.rows]
+    ids, progress = [row.id for row in data.rows], progress.part(0, 1, "Validating")
     # In fits of the learner.
     ends = np.cumsum([2 * len(folds), len(folds) * for_model, *(len(pairs) for _, (_, pairs) in others)])
     parts = iter(zip([0, *ends[:-1] / ends[-1]], ends / ends[-1], strict=True))

@@ -61,7 +61,7 @@ class Report(Validation):
 
     @property
     def validations(self) -> list[Validation]:
-        """From the most flattering to the least."""
+        """In the tutorial's order: random, transformation, solvent."""
         return sorted([self, *self.beside], key=lambda one: (one.split != "random", one.split == "solvent"))
 
 

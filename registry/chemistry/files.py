@@ -1,7 +1,7 @@
 """SD files and SMILES lists, read as tables."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 
 from rdkit import Chem
@@ -52,7 +52,12 @@ def _sd_file(source: Source) -> Table:
         if "".join(lines).strip():
             yield _sd_record(lines)
 
-    headings = {"molfile": "", "title": ""}
+    return table_of_fields(source, ["molfile", "title"], records)
+
+
+def table_of_fields(source: Source, first: Sequence[str], records: Callable[[], Iterator[Record]]) -> Table:
+    """For files without a header, in which each record names its own fields."""
+    headings = dict.fromkeys(first, "")
     for record in records():
         headings |= dict.fromkeys(record.cells, "")
         if len(headings) > MOST_COLUMNS:

@@ -14,7 +14,7 @@ from modelling.services import validating
 from modelling.services.preparing import Data
 from registry.chemistry import solvents
 from registry.chemistry.reactions.reading import analyse
-from tests.cases.reactions import EXAMPLES, SN2, renumbered
+from tests.cases.reactions import EXAMPLES, SN2, SNAR, renumbered
 
 LIQUIDS = {liquid.name: liquid for liquid in solvents.standard()}
 ROWS = st.lists(st.tuples(st.integers(0, 14), st.sampled_from("abcd")), min_size=10, max_size=50)
@@ -69,6 +69,14 @@ def test_tutorial_has_the_tutorials_columns():
     assert set(row[:1024]) == {0, 1}
     assert list(row[1024:]) == pytest.approx([1 / 250, *LIQUIDS["ethanol"].scales, 0.5])
     assert (len(row), recipes.learner(REACTION_RECIPES["tutorial"].learner).trees) == (1024 + 15, 500)
+
+
+@pytest.mark.parametrize("recipe", REACTION_RECIPES.values())
+@pytest.mark.parametrize("count", [1, 3])
+def test_learners_take_a_fold_in_which_nothing_varies(recipe, count):
+    x = POOLS[recipe.features].matrix([Sample(text, 300, LIQUIDS["water"].scales, 1) for text in (SN2, SNAR)])
+    learner = recipes.learner(recipe.learner, trees=2).fit(x[[0] * count], np.full(count, -2.0))
+    assert learner.predict(x) == pytest.approx([-2, -2])
 
 
 @pytest.fixture

@@ -6,7 +6,8 @@ from functools import partial
 
 from core.errors import Refusal
 from core.tables.columns import Column, count_known
-from core.tables.reading import LONGEST_RECORD, MOST_COLUMNS, Record, Source, Table, read_table
+from core.tables.reading import LONGEST_RECORD, Record, Source, Table, read_table
+from registry.chemistry.files import table_of_fields
 
 REACTION = Column("reaction", ("reaction smiles", "mapped reaction", "mapped rxn", "rxn smiles", "rxn", "smiles"))
 _RECORD_STARTS = ("$RFMT", "$MFMT", "$RIREG", "$REREG")
@@ -54,12 +55,7 @@ def _rd_file(source: Source) -> Table:
         if lines is not None:
             yield _record(lines)
 
-    headings = {"reaction": "", "title": ""}
-    for record in records():
-        headings |= dict.fromkeys(record.cells, "")
-        if len(headings) > MOST_COLUMNS:
-            raise Refusal(f"{source.name} has more than {MOST_COLUMNS:,} different fields.")
-    return Table(list(headings), records)
+    return table_of_fields(source, ["reaction", "title"], records)
 
 
 def _record(lines: list[str]) -> Record:
