@@ -18,7 +18,7 @@ LISTS = [
 ]
 
 
-def _write(readings: int) -> Path:
+def readings_file(readings: int) -> Path:
     from experiments.services import study
 
     names = [row.name for row in study.published("ze41")]
@@ -37,7 +37,7 @@ def _write(readings: int) -> Path:
 def _import(readings: int) -> tuple[home.Usage, dict[str, int], float]:
     home.empty()
     home.manage("load_study", "ze41")
-    usage = home.manage("import_runs", _write(readings), "--assay", "Simulated")
+    usage = home.manage("import_runs", readings_file(readings), "--assay", "Simulated")
     home.settle()
     get, counts = home.browser(), {}
     for address in LISTS:

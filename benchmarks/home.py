@@ -2,13 +2,16 @@
 
 import atexit
 import os
+import re
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import cache
+from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +27,7 @@ def folder() -> Path:
     stack = ExitStack()
     atexit.register(stack.close)
     path = stack.enter_context(tempfile.TemporaryDirectory(prefix="eudio-benchmark-", dir="/tmp"))
-    for variable in ("DATABASE_URL", "BROKER_URL"):
+    for variable in ("DATABASE_URL", "BROKER_URL", "EUDIO_URL"):
         os.environ.pop(variable, None)
     os.environ.update(EUDIO_HOME=path, DJANGO_SETTINGS_MODULE="eudio.settings")
     django.setup()
@@ -58,12 +61,15 @@ class Usage:
     peak_mb: float
 
 
-def manage(*arguments: object) -> Usage:
+def manage(*arguments: object, **environment: str) -> Usage:
     """A command as users call it, start-up included. The peak is that of its main process."""
     start = time.perf_counter()
     with tempfile.TemporaryFile() as errors:
         command = subprocess.Popen(
-            [sys.executable, MANAGE, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=errors
+            [sys.executable, MANAGE, *map(str, arguments)],
+            stdout=subprocess.DEVNULL,
+            stderr=errors,
+            env=os.environ | environment,
         )
         peak_kb = 0
         # The kernel's own figure for a child would start from the size of this process.
@@ -77,16 +83,54 @@ def manage(*arguments: object) -> Usage:
     return Usage(time.perf_counter() - start, peak_kb / 1024)
 
 
-def browser() -> Any:
-    """Fetches a page as the administrator, through all of Django but without a socket."""
+@dataclass(frozen=True)
+class Site:
+    port: int
+    seconds_to_start: float
+
+
+@contextmanager
+def served() -> Iterator[Site]:
+    """`up`, from the moment that all of its parts report healthy."""
+    from core.models import Pulse
+
+    Pulse.objects.all().delete()
+    start = time.perf_counter()
+    with subprocess.Popen([sys.executable, MANAGE, "up", "--port=0", "--empty"], stdout=subprocess.PIPE) as up:
+        try:
+            assert up.stdout
+            port = next(int(found[1]) for line in up.stdout if (found := re.search(rb"http://[\d.]+:(\d+)", line)))
+            while not _healthy(port):
+                if time.perf_counter() - start > 120:
+                    raise RuntimeError("`up` did not become healthy")
+                time.sleep(0.1)
+            yield Site(port, time.perf_counter() - start)
+        finally:
+            up.terminate()
+
+
+def _healthy(port: int) -> bool:
+    with closing(HTTPConnection("127.0.0.1", port, timeout=120)) as site:
+        site.request("GET", "/health/")
+        return site.getresponse().status == 200
+
+
+def client() -> Any:
+    """The administrator's, which goes through all of Django but without a socket."""
     from django.contrib.auth.models import User
     from django.test import Client
 
-    client = Client(headers={"host": "localhost"})
-    client.force_login(User.objects.get())
+    made = Client(headers={"host": "localhost"})
+    made.force_login(User.objects.get())
+    return made
+
+
+def browser() -> Any:
+    """Fetches a page that has to work."""
+    administrator = client()
 
     def get(address: str, **query: str) -> None:
-        response = client.get(address, query)
+        response = administrator.get(address, query)
         if response.status_code != 200 or b"was stopped after" in response.content:
             raise RuntimeError(f"{address} failed")
 
