@@ -79,7 +79,9 @@ def study() -> dict[str, float]:
     from eudio.backups import keeping
     from experiments.models import Experiment
     from experiments.services import bench
+    from registry.services import solvents
 
+    solvents.add_standard()
     times = _time(
         ("load_study", "ze41"),
         ("import_compounds", _file("shelf.smi", [*_shelf(), "O", "C("]), "--catalogue", "Shelf"),

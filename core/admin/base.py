@@ -11,9 +11,10 @@ from django.contrib import messages
 from django.contrib.admin.checks import ModelAdminChecks
 from django.contrib.admin.options import IncorrectLookupParameters
 from django.core.exceptions import PermissionDenied
-from django.db.models import Model
+from django.db.models import PROTECT, Model
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
+from django.utils.text import capfirst
 from unfold import widgets
 from unfold.admin import ModelAdmin
 from unfold.decorators import action
@@ -25,6 +26,7 @@ from core.admin.panels import Panel
 from core.downloads import typed_download
 from core.errors import Refusal
 
+MOST_NAMED = 20
 WIDGETS: dict[type[forms.Widget], type[forms.Widget]] = {
     forms.TextInput: widgets.UnfoldAdminTextInputWidget,
     forms.NumberInput: widgets.UnfoldAdminIntegerFieldWidget,
@@ -163,6 +165,18 @@ class Admin(ModelAdmin):
                 raise forms.ValidationError(reasons)
 
         return Refused
+
+    def get_deleted_objects(self, rows: Any, request: HttpRequest) -> Any:
+        # Django would name each of the ten thousand results that protect an assay, with two queries for each.
+        protecting = {
+            one.related_model: one.related_model._base_manager.filter(**{f"{one.field.name}__in": rows}).count()
+            for one in self.opts.get_fields(include_hidden=True)
+            if getattr(one, "on_delete", None) is PROTECT
+        }
+        if sum(protecting.values()) <= MOST_NAMED:
+            return super().get_deleted_objects(rows, request)
+        counts = [f"{model._meta.verbose_name_plural}: {count:,}" for model, count in protecting.items() if count]
+        return [], {}, set(), list(map(capfirst, counts))
 
     def delete_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
         try:

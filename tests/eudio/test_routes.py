@@ -127,6 +127,11 @@ def test_wrong_and_forbidden_addresses_say_so(person):
     assert viewer.get("/api/v1/nowhere/").json()["detail"].startswith("There is no such address")
 
 
+def test_deleting_an_assay_in_use_counts_what_protects_it(ze41, admin_client):
+    assert "Results: 75" in admin_client.post(f"/admin/experiments/assay/{ze41.id}/delete/", {"post": "yes"}).text
+    assert ze41.results.count() == 75
+
+
 def test_empty_site_has_working_lists_and_forms(admin_client):
     for model in admin.site._registry:
         assert admin_client.get(panels.list_of(model)).status_code == 200
