@@ -83,6 +83,7 @@ def study() -> dict[str, float]:
 
     solvents.add_standard()
     times = _time(
+        ("token", "admin"),
         ("load_study", "ze41"),
         ("import_compounds", _file("shelf.smi", [*_shelf(), "O", "C("]), "--catalogue", "Shelf"),
         ("import_compounds", _file("spare.csv", ["smiles,name", "OC(=O)CCCCN,Simulated spare"])),

@@ -60,6 +60,9 @@ def reads() -> Iterator[Visit]:
     for name, query in SEARCHES.items():
         for address in ("/admin/registry/compound/", "/api/v1/compounds/"):
             yield Visit(f"GET {address} by {name}", f"{address}?{urlencode(query)}")
+    for file_type in ("xlsx", "sdf"):
+        address = f"/api/v1/compounds/export/{file_type}/"
+        yield Visit(f"GET {address} by similar, up to 10,000", f"{address}?{urlencode(SEARCHES['similar'])}")
     for model, page in admin.site._registry.items():
         if page.search_fields:
             yield Visit(f"GET {list_of(model)} by name", list_of(model, q="salicylic"))

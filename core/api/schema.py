@@ -47,6 +47,9 @@ class Schema(openapi.AutoSchema):
             return self._bulk_operation(single, path, path_regex, path_prefix, method, registry)
         operation = super().get_operation(path, path_regex, path_prefix, method, registry)
         if operation:
+            for parameter in operation.get("parameters", ()):
+                if parameter["in"] == "query":  # where DRF takes empty text for none
+                    parameter["schema"].pop("minLength", None)
             for code, meaning in (REFUSALS if method == "GET" else REFUSALS | WRITE_REFUSALS).items():
                 operation["responses"][code] = {"description": meaning, "content": {JSON: {"schema": {}}}}
         return operation

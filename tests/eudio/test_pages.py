@@ -52,6 +52,8 @@ def test_uploaded_file_is_saved_and_never_run(ze41, site, page):
 def test_api_reference_works_offline(ze41, site, page):
     """The `page` fixture fails a test that asks for anything outside the site."""
     page.goto(f"{site}/api/docs/")
+    page.get_by_placeholder("Filter by tag").fill("results")
+    page.locator("#operations-tag-results").click()
     operation = page.locator("#operations-results-results_csv_retrieve")
     operation.get_by_text("/api/v1/results/csv/").click()
     operation.get_by_role("button", name="Try it out").click()
