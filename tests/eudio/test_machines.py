@@ -93,12 +93,13 @@ def test_backup_of_the_embedded_database_restores_into_a_serving_site_on_another
         assert site.manage(*search) == lab.manage(*search) != []
 
 
-def test_unusable_servers_are_refused_in_a_sentence_without_the_password(servers):
+def test_unusable_servers_are_refused_in_a_sentence_without_the_password(servers, machines):
     bare = servers.variables("bare", cartridge=False)
+    working = {"DATABASE_URL": machines[0].environment["DATABASE_URL"]}
     for variables, expected in (
         (bare, "Have a PostgreSQL superuser run CREATE EXTENSION rdkit"),
         ({"DATABASE_URL": bare["DATABASE_URL"].replace(PASSWORD, f"{PASSWORD}2")}, "authentication failed"),
-        (servers.variables("fine") | {"BROKER_URL": servers.broker_url.replace("@", "2@")}, "broker did not answer"),
+        (working | {"BROKER_URL": servers.broker_url.replace("@", "2@")}, "broker did not answer"),
     ):
         with Lab(**variables) as lab:
             done = lab.run("up", "--port=0")
