@@ -51,7 +51,8 @@ def test_loop_over_rest_with_a_real_worker(lab, small_catalogue):
     assert [one["prediction"] for one in asked] == pytest.approx([one["prediction"]["value"] for one in candidates])
 
     # 5. Every result is 10 points below its prediction. The test is scored at sign-off, and the schedule retrains.
-    lab.api(f"blind-tests/{test_id}/drop/", {"compound": candidates[0]["code"], "reason": "insoluble"})
+    dropped = {"compound": candidates[0]["code"], "reason": "insoluble", "without_replacement": True}
+    lab.api(f"blind-tests/{test_id}/drop/", dropped)
     sign_off = measure("simulated 2", [(one["code"], 110 - one["prediction"]["value"]) for one in candidates[1:]])
     assert lab.api(f"blind-tests/{test_id}/")["scores"] is None
     sign_off()
