@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from django.core.servers.basehttp import WSGIRequestHandler
 
 from core import tokens
 
@@ -16,7 +17,9 @@ OPTIONS = os.environ.get("EUDIO_FUZZ", "--phases=fuzzing --max-examples=3 --no-s
 
 
 @pytest.mark.django_db(transaction=True, reset_sequences=True)
-def test_every_operation_keeps_to_the_schema(lab_data, live_server, admin_user, tmp_path):
+def test_every_operation_keeps_to_the_schema(lab_data, live_server, admin_user, tmp_path, monkeypatch):
+    # Otherwise the test server's every answer waits 40 ms for an acknowledgement.
+    monkeypatch.setattr(WSGIRequestHandler, "disable_nagle_algorithm", True)
     command = [Path(sys.executable).with_name("schemathesis"), f"--config-file={CONFIGURATION}", "--no-color", "run"]
     target = [f"{live_server.url}/api/schema/", f"--header=Authorization: Token {tokens.issue(user=admin_user)}"]
     direct = os.environ | {"no_proxy": "localhost"}
