@@ -1,26 +1,28 @@
 """Ranking a catalogue against the ZE41 study by the SOAP kernel, and whole selections."""
 
-import csv
 from collections.abc import Iterator
 from functools import cache, partial
-from itertools import cycle
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from rdkit import Chem, rdBase
+from rdkit.Chem import rdChemReactions
 
-from benchmarks import home, moses
+from benchmarks import home
 from benchmarks.figures import Figure, seconds
-from core.parallel import batched, cores, parallel_map
+from core.parallel import cores, parallel_map
 from modelling.exchem import soap
 from modelling.exchem.atoms import Atoms
 
 CATALOGUE = Path(__file__).resolve().parents[2] / "shared/data/commercial_catalogue.csv"
 PEER = "DScribe's SOAP and AverageKernel"
 LARGE = 100_000
-# One in five of the large catalogue's compounds gets one of these, which MOSES lacks, if its last atom can take it.
-ODD_GROUPS = ("I", "P(=O)(O)O", "B(O)O", "[Si](C)(C)C", "[Sn](C)(C)C", "[Hg]Cl", "[Se]C", "[Ge](C)(C)C", "[As](=O)(O)O")
+# The large catalogue is the commercial one, with each of these groups on each compound.
+GROUPS = (
+    *("F", "Cl", "Br", "I", "O", "N", "C(=O)O", "S(=O)(=O)O", "P(=O)(O)O", "B(O)O"),
+    *("[SiH3]", "[GeH3]", "[SnH3]", "[Hg]Cl", "[SeH]", "[As](=O)(O)O"),
+)
 SELECT = ("select_candidates", "--assay", "ZE41", "--seed", 0, "--catalogue")
 
 
@@ -63,7 +65,6 @@ def _atoms(catalogue: str, step: int = 1) -> tuple[Atoms, Atoms]:
 
 
 def _commercial() -> Iterator[Figure]:
-    home.manage("import_compounds", CATALOGUE, "--catalogue", "Commercial")
     whole = []
     for strategy in ("exchem", "bayesian"):
         for state in ("first", "again"):
@@ -84,18 +85,25 @@ def _commercial() -> Iterator[Figure]:
     yield from whole
 
 
-def _with_odd_groups(structures: list[str]) -> list[str]:
-    groups = cycle(ODD_GROUPS)
-    changed = (smiles + next(groups) if at % 5 == 0 else smiles for at, smiles in enumerate(structures))
-    with rdBase.BlockLogs():
-        return [odd if Chem.MolFromSmiles(odd) else plain for odd, plain in zip(changed, structures, strict=True)]
+def _derivatives(structures: list[str]) -> Iterator[str]:
+    reactions = [rdChemReactions.ReactionFromSmarts(f"[#6!H0:1]>>[*:1]{group}") for group in GROUPS]
+    for molecule in map(Chem.MolFromSmiles, structures):
+        for reaction in reactions:
+            for (product,) in reaction.RunReactants([molecule], 1):
+                if Chem.SanitizeMol(product, catchErrors=True) == Chem.SANITIZE_NONE:
+                    yield Chem.MolToSmiles(product)
 
 
 def _large() -> Iterator[Figure]:
-    path = home.folder() / "large.csv"
-    with path.open("w", encoding="utf-8") as file:
-        parts = parallel_map(_with_odd_groups, batched(moses.shuffled()[:LARGE], 5000))
-        csv.writer(file).writerows([["smiles"], *([smiles] for part in parts for smiles in part)])
+    from modelling.services import shelf
+    from registry.models import Catalogue
+
+    commercial = shelf.Shelf(Catalogue.objects.get(name="Commercial")).structures
+    with rdBase.BlockLogs():
+        structures = list(dict.fromkeys(_derivatives(commercial)))[:LARGE]
+    assert len(structures) == LARGE
+    path = home.folder() / "large.smi"
+    path.write_text("\n".join(structures))
     home.manage("import_compounds", path, "--catalogue", "Large")
     draw = ("export_landscape", "--assay", "ZE41", "--catalogue", "Large")
     for case, command in {
@@ -117,5 +125,6 @@ def measure() -> Iterator[Figure]:
     home.empty()
     home.manage("load_study", "ze41")
     home.manage("train", "--assay", "ZE41")
+    home.manage("import_compounds", CATALOGUE, "--catalogue", "Commercial")
     yield from _commercial()
     yield from _large()
