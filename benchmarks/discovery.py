@@ -76,7 +76,7 @@ def _campaigns(data: Measured, strategy: str, seeds: list[int]) -> list[int]:
 
 def _measured() -> Iterator[tuple[str, Measured]]:
     from experiments.models import Result
-    from modelling.services import blindness, candidates, datasets, similarity
+    from modelling.services import candidates, datasets, similarity
 
     with EXCORR.open(encoding="utf-8") as whole, (home.folder() / "some.csv").open("w", encoding="utf-8") as part:
         header, *lines = csv.reader(whole)
@@ -89,9 +89,7 @@ def _measured() -> Iterator[tuple[str, Measured]]:
         by_compound, _ = datasets.one_per_compound(results, molar)
         ordered = sorted(by_compound.values(), key=lambda result: result.compound.inchikey)
         # ExCorr draws some compounds both with and without their stereo.
-        taken = (
-            list({blindness.skeleton(one.compound): one for one in ordered}.values()) if alloy in ALLOYS else ordered
-        )
+        taken = list({one.compound.skeleton: one for one in ordered}.values()) if alloy in ALLOYS else ordered
         structures = [result.compound.smiles for result in taken]
         references = similarity.References(structures)
         x = candidates.solutions_of(structures, molar, SILENT)

@@ -11,12 +11,14 @@ from core import health
 from core.admin import panels
 from core.admin.figures import ACCELERATOR, INHIBITOR, figure, label
 from core.admin.jobs import status
-from core.admin.panels import Panel, number
+from core.admin.panels import Panel
 from core.models import Job
+from eudio.admin import backups
 from experiments.admin import charts
 from experiments.models import Assay, Experiment, Result
 from modelling.models import BlindTest, Candidate, TrainedModel
 from modelling.services import promotion
+from modelling.validation import scores
 from registry.models import Compound
 
 STEPS: dict[type[Model], tuple[str, str]] = {
@@ -48,7 +50,7 @@ def add_loop(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
     ):
         if may_view(model) and (made := panel()):
             shown.append(made)
-    return context | {"panels": shown}
+    return context | {"panels": [*backups.alarm(request), *shown]}
 
 
 def _count(model: type[Model]) -> str:
@@ -69,7 +71,7 @@ def _jobs() -> Panel | None:
 
 def _models() -> Panel:
     lines = [
-        (panels.link(model), model.recipe, number(model.report.rmse), number(model.report.mean.rmse))
+        (panels.link(model), model.recipe, scores.shown(model.report.rmse), scores.shown(model.report.mean.rmse))
         for model in promotion.current_models()[:SHOWN]
     ]
     empty = "None yet. Open an assay that has results, and choose “Train a model”."

@@ -43,6 +43,7 @@ SIDEBAR = [
             _item("Feature sets", "how_to_vote", "modelling.featureset"),
             _item("Models", "neurology", "modelling.trainedmodel"),
             _item("Schedules", "schedule", "modelling.schedule"),
+            _item("Landscapes", "scatter_plot", "modelling.landscape"),
             _item("Blind tests", "visibility_off", "modelling.blindtest"),
             _item("Descriptor tables", "table", "modelling.descriptortable"),
         ],

@@ -41,6 +41,10 @@ class Compound(models.Model):
     def code(self) -> str:
         return identifiers.code(self.id)
 
+    @property
+    def skeleton(self) -> str:
+        return self.inchikey[: identifiers.SKELETON]
+
 
 class Structure(models.Model):
     """What the cartridge searches: a narrow table, so that these types stay out of forms, history and the API."""

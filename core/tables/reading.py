@@ -22,7 +22,7 @@ HEADER_WITHIN_ROWS = 50
 LARGEST_UNPACKED_MB = 10_000
 LONGEST_RECORD = 1_000_000
 # What may stand in a row of units below the header.
-UNITS = {"", "-", "%", "M", "mM", "µM", "mol/L", "g", "mg", "h", "min", "s", "mL", "ml", "L", "°C", "hPa", "mbar"}
+UNITS = {"", "-", "%", "M", "mM", "µM", "mol/L", "g", "mg", "h", "min", "s", "mL", "ml", "L", "°C", "K", "hPa", "mbar"}
 MOST_COLUMNS = 10_000
 ENCODING_SAMPLE_BYTES = 4 << 20
 # A blank line that follows every file. It lands inside a cell only if a quote was left open.

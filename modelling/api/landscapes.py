@@ -29,7 +29,7 @@ class LandscapeSerializer(serializers.ModelSerializer):
 
 
 class PointSerializer(serializers.Serializer):
-    compound = serializers.CharField(required=False, help_text="Its id, name, CAS number or SMILES.")
+    compound = serializers.CharField(required=False, allow_blank=True, help_text="Its id, name, CAS number or SMILES.")
 
 
 class PurchasableSerializer(serializers.Serializer):

@@ -5,6 +5,7 @@ A site's pKa is the one that it has while all other sites are uncharged. `repuls
 
 from dataclasses import dataclass
 from functools import cache
+from itertools import product
 
 import numpy as np
 from rdkit import Chem
@@ -104,6 +105,7 @@ SUBSTITUENTS = (
     Substituent("[c;$(c-[CX4])]", 0.7, 0, 0),
     Substituent("[CX4;$(C-a)]", 0, -0.07, -0.15),
 )
+MOST_SITES = 10
 # What each further bond leaves of an inductive effect.
 FALL_OFF = 0.45
 # In pK units, between two unit charges this many bonds apart: oxalate, glycine and ethylenediamine have three.
@@ -166,3 +168,24 @@ def repulsion(molecule: Chem.Mol, found: list[Site]) -> np.ndarray:
     # Opposite charges on the nitrogens of one ring make a tautomer, which gains nothing as a zwitterion would.
     azole, azine = (np.array([site.group.kind == kind for site in found], dtype=bool) for kind in ("azole", "azine"))
     return np.where((np.outer(azole, azine) | np.outer(azine, azole)) & (bonds <= 2), 0, strengths)
+
+
+@dataclass(frozen=True)
+class States:
+    """Every state of protonation. `holds` and `charges` are shaped (states, sites), and `shares` (pH, states)."""
+
+    sites: list[Site]
+    holds: np.ndarray
+    charges: np.ndarray
+    shares: np.ndarray
+
+
+def states(molecule: Chem.Mol, ph: np.ndarray) -> States:
+    """Each is weighted by 10 to the power of minus its free energy."""
+    found = sorted(sites(molecule), key=lambda site: abs(site.pka - 8))[:MOST_SITES]
+    holds = np.array(list(product((0, 1), repeat=len(found))), dtype=int)
+    charges = holds - np.array([not site.group.is_base for site in found], dtype=int)
+    energy = ((charges @ repulsion(molecule, found)) * charges).sum(axis=1) / 2
+    log_weights = holds @ np.array([site.pka for site in found]) - energy - np.outer(ph, holds.sum(axis=1))
+    weights = 10.0 ** (log_weights - log_weights.max(axis=1, keepdims=True))
+    return States(found, holds, charges, weights / weights.sum(axis=1, keepdims=True))

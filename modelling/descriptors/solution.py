@@ -4,8 +4,6 @@ A compound that gives up protons on the way, or binds Mg²⁺, delays the Mg(OH)
 impurity from plating back as a cathode. An anion or a greasy molecule may adsorb.
 """
 
-from itertools import product
-
 import numpy as np
 from rdkit import Chem
 from rdkit.Chem import rdMolDescriptors
@@ -16,7 +14,6 @@ from modelling.descriptors.family import RDKIT, Cost, Family
 PH = np.array([7.0, 8.5, 10.0, 11.0, 12.5])
 # Free Mg²⁺ in mol/L: a few millimolar, until the solubility product of Mg(OH)2 limits it.
 LOG_MAGNESIUM = np.minimum(-2.3, -11.0 + 2 * (14 - PH))
-MOST_SITES = 10
 COUNTS = {
     "carboxyls": "[CX3](=O)[OX2H]",
     "aromatic_carboxyls": "[CX3](=O)([OX2H])c",
@@ -52,14 +49,9 @@ NAMES = tuple(THEME_OF)
 
 
 def calculate(molecule: Chem.Mol) -> list[float]:
-    """Sums over every state of protonation, each weighted by 10 to the power of minus its free energy."""
-    sites = sorted(acidity.sites(molecule), key=lambda site: abs(site.pka - 8))[:MOST_SITES]
-    holds = np.array(list(product((0, 1), repeat=len(sites))), dtype=int)
-    charges = holds - np.array([not site.group.is_base for site in sites], dtype=int)
+    states = acidity.states(molecule, PH)
+    sites, holds, charges, shares = states.sites, states.holds, states.charges, states.shares
     protons = holds.sum(axis=1)
-    energy = ((charges @ acidity.repulsion(molecule, sites)) * charges).sum(axis=1) / 2
-    log_weights = holds @ np.array([site.pka for site in sites]) - energy - np.outer(PH, protons)
-    shares = _normalised(10.0 ** (log_weights - log_weights.max(axis=1, keepdims=True)))
 
     free = np.ones((len(holds), molecule.GetNumAtoms()), dtype=bool)
     for site, held in zip(sites, holds.T, strict=True):
@@ -85,7 +77,7 @@ def calculate(molecule: Chem.Mol) -> list[float]:
         max(map(len, chelates), default=0),
         log_p,
         log_p + np.log10(shares[2] @ ~charges.any(axis=1) + 1e-3),
-        _log_solubility(molecule, log_p, size),
+        log_solubility(molecule, log_p),
         np.log(size),
         rdMolDescriptors.CalcNumAromaticRings(molecule),
         rdMolDescriptors.CalcTPSA(molecule) / size,
@@ -99,8 +91,9 @@ def _normalised(weights: np.ndarray) -> np.ndarray:
     return weights / weights.sum(axis=1, keepdims=True)
 
 
-def _log_solubility(molecule: Chem.Mol, log_p: float, size: int) -> float:
+def log_solubility(molecule: Chem.Mol, log_p: float) -> float:
     """Delaney's ESOL equation, in log mol/L."""
+    size = max(molecule.GetNumHeavyAtoms(), 1)
     mass, rotors = rdMolDescriptors.CalcExactMolWt(molecule), rdMolDescriptors.CalcNumRotatableBonds(molecule)
     return float(0.16 - 0.63 * log_p - 0.0062 * mass + 0.066 * rotors - 0.74 * len(molecule.GetAromaticAtoms()) / size)
 

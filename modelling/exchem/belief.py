@@ -44,7 +44,7 @@ class Covariance:
         one, other = self.scores[rows], self.scores[others]
         squared = np.vecdot(one, one)[:, None] + np.vecdot(other, other) - 2 * one @ other.T
         apart = np.sqrt(np.maximum(squared, 0) / max(one.shape[1], 1))
-        return LEVEL + CHEMISTRY * chemistry + STRUCTURE * solutions._matern(apart)
+        return LEVEL + CHEMISTRY * chemistry + STRUCTURE * solutions.matern(apart)
 
 
 class Belief:

@@ -133,7 +133,3 @@ class Kernel:
         with threads.blas(small=True), ThreadPoolExecutor(cores()) as pool:
             blocks = pool.map(compare, molecules.batches(ATOMS_AT_ONCE))
             return np.vstack([np.empty((0, self.count), np.float32), *blocks]).clip(0, 1)
-
-
-def similarities(references: Sequence[str], molblocks: Sequence[str]) -> np.ndarray:
-    return Kernel(Atoms.read(references))(Atoms.read(molblocks))

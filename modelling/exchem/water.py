@@ -1,7 +1,6 @@
 """Whether a compound will give a test solution: does it dissolve, and does it last?"""
 
 from collections.abc import Sequence
-from itertools import product
 
 import numpy as np
 from rdkit import Chem
@@ -31,18 +30,12 @@ REACTIVE = (
 
 def log_solubility(molecule: Chem.Mol, ph: float) -> float:
     """In log mol/L: Delaney's ESOL for the form without net charge, over that form's share at this pH."""
-    sites = sorted(acidity.sites(molecule), key=lambda site: abs(site.pka - 8))[: solution.MOST_SITES]
-    holds = np.array(list(product((0, 1), repeat=len(sites))), dtype=int)
-    charges = holds - np.array([not site.group.is_base for site in sites], dtype=int)
-    energy = ((charges @ acidity.repulsion(molecule, sites)) * charges).sum(axis=1) / 2
-    log_weights = holds @ np.array([site.pka for site in sites]) - energy - ph * holds.sum(axis=1)
-    shares = 10.0 ** (log_weights - log_weights.max())
-    shares /= shares.sum()
-    net = charges.sum(axis=1) + Chem.GetFormalCharge(molecule)
+    states = acidity.states(molecule, np.array([ph]))
+    shares, net = states.shares[0], states.charges.sum(axis=1) + Chem.GetFormalCharge(molecule)
     most = GAIN_OF_ANION if shares @ net < 0 else GAIN_OF_CATION
     gain = -np.log10(max(shares[net == 0].sum(), 10.0**-most))
     log_p = rdMolDescriptors.CalcCrippenDescriptors(molecule)[0]
-    return min(solution._log_solubility(molecule, log_p, max(molecule.GetNumHeavyAtoms(), 1)) + float(gain), MISCIBLE)
+    return min(solution.log_solubility(molecule, log_p) + float(gain), MISCIBLE)
 
 
 def behaviour(structures: Sequence[str], ph: float) -> np.ndarray:

@@ -45,7 +45,7 @@ def scaling(x: np.ndarray) -> dict[str, np.ndarray]:
     return found
 
 
-def _matern(distance: np.ndarray) -> np.ndarray:
+def matern(distance: np.ndarray) -> np.ndarray:
     scaled = distance * (3**0.5 / REACH)
     return (1 + scaled) * np.exp(-scaled)
 
@@ -65,8 +65,8 @@ def covariance(x: np.ndarray, known: np.ndarray, scales: Mapping[str, np.ndarray
         apart[name] = np.sqrt(np.maximum(squared, 0) / one.shape[1])
     decades = np.square(np.log10(x[:, -1:]) - np.log10(known[:, -1]))
     near = np.exp(-decades / (2 * REACH**2))
-    alike = 1 + near * (2 * _matern(apart["chemistry"]) + _matern(apart["structure"]))
-    trend = (2 * _matern(apart["doses"]) + _matern(apart["buffer"]) * alike) / 6 + 0.3 * near
+    alike = 1 + near * (2 * matern(apart["chemistry"]) + matern(apart["structure"]))
+    trend = (2 * matern(apart["doses"]) + matern(apart["buffer"]) * alike) / 6 + 0.3 * near
     peculiar = 0.25 * np.exp(-np.square(apart["structure"] / 0.15) - 2 * decades)
     strengths = np.outer(strength(x), strength(known))
     return trend * strengths, peculiar * strengths

@@ -118,7 +118,7 @@ def _next_reserve(test: BlindTest) -> Candidate | None:
     """A reserve is not held back, so another test may have taken it since."""
     gone = blindness.not_to_propose(test.model)
     reserve = test.candidates.filter(reserve=True, dropped_because="").select_related("compound")
-    return next((one for one in reserve if blindness.skeleton(one.compound) not in gone), None)
+    return next((one for one in reserve if one.compound.skeleton not in gone), None)
 
 
 def follow_merge(merge: Merge) -> None:
@@ -126,7 +126,7 @@ def follow_merge(merge: Merge) -> None:
     Candidate.objects.filter(parent=merge.alias).update(parent=merge.kept)
     for test in BlindTest.objects.filter(candidates__compound=merge.kept).distinct():
         same = test.candidates.filter(compound=merge.kept, dropped_because="").order_by("reserve", "id")
-        if blindness.skeleton(merge.kept) in blindness.seen_by(test.model):
+        if merge.kept.skeleton in blindness.seen_by(test.model):
             same.update(dropped_because=f"It proved to be a compound whose result {test.model} had seen.")
         same.filter(id__in=list(same.values_list("id", flat=True))[1:]).update(
             dropped_because="It proved to be the same compound as another candidate."

@@ -5,13 +5,7 @@ from django.db.models.functions import Coalesce, Left, Lower, NullIf
 
 from experiments.models import Assay, Material, Result, Run
 from modelling.models import Candidate, TrainedModel
-from registry.models import Compound
-
-SKELETON = 14
-
-
-def skeleton(compound: Compound) -> str:
-    return compound.inchikey[:SKELETON]
+from registry.chemistry.identifiers import SKELETON
 
 
 def _skeletons(rows: QuerySet, compound: str = "compound") -> set[str]:

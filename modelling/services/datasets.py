@@ -109,7 +109,7 @@ def _row(result: Result) -> DatasetRow:
         error=result.standard_error,
         n=result.n,
         date=result.date,
-        group=result.compound.inchikey[:14],
+        group=result.compound.skeleton,
     )
 
 

@@ -12,8 +12,8 @@ from core.progress import SILENT, Progress
 from modelling.descriptors import solution
 from modelling.descriptors.families import FAMILIES, POOLS
 from modelling.descriptors.geometry import from_supplied
-from modelling.exchem import soap
 from modelling.models import DescriptorTable, SuppliedGeometry
+from modelling.services import similarity
 from modelling.services.computing import Store
 from registry.chemistry import substances
 from registry.models import Compound
@@ -111,20 +111,9 @@ def matrix(structures: Sequence[str], names: Sequence[str], progress: Progress =
 
 
 def _add_similarities(table: Matrix, structures: Sequence[str], references: dict[int, str], progress: Progress) -> None:
-    wanted = list(dict.fromkeys([*structures, *references.values()]))
-    found = dict(
-        zip(wanted, (one[soap.GEOMETRY] for one in Store([soap.GEOMETRY]).read(wanted, progress)), strict=True)
-    )
-    molblocks = {smiles: bytes(one.content).decode() for smiles, one in found.items() if not one.failure}
-    table.failures.update(
-        {row: found[smiles].failure for row, smiles in enumerate(structures) if found[smiles].failure}
-    )
-    rows = [row for row, smiles in enumerate(structures) if smiles in molblocks]
-    columns = [column for column, smiles in references.items() if smiles in molblocks]
-    if rows and columns:
-        table.values[np.ix_(rows, columns)] = soap.similarities(
-            [molblocks[references[column]] for column in columns], [molblocks[structures[row]] for row in rows]
-        )
+    geometries = similarity.geometries(structures, progress)
+    table.failures.update(geometries.failures)
+    table.values[:, list(references)] = similarity.References(list(references.values())).similarities(geometries)
 
 
 def _add_imported(table: Matrix, compounds: Sequence[int | None], name: str, headings: dict[str, int]) -> None:

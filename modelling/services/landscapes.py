@@ -186,8 +186,6 @@ def nearest(landscape: Landscape, compound: Compound) -> list[Neighbour]:
     obstacles = blindness.obstacles(model) if model else {}
     solubilities = 10 ** water.behaviour(structures, assay.protocol.ph)[:, 0].astype(float)
     return [
-        Neighbour(
-            shortlist[at], float(alike[at]), prediction, molar, obstacles.get(blindness.skeleton(shortlist[at]), "")
-        )
+        Neighbour(shortlist[at], float(alike[at]), prediction, molar, obstacles.get(shortlist[at].skeleton, ""))
         for at, prediction, molar in zip(order, predictions, solubilities.tolist(), strict=True)
     ]

@@ -17,6 +17,7 @@ from modelling.models import TrainedModel
 from modelling.services import blindness
 from modelling.services.shelf import Shelf, compounds_in
 from registry.chemistry import queries
+from registry.chemistry.identifiers import SKELETON
 from registry.models import Batch, Catalogue, Compound
 
 SOLUBILITIES = {
@@ -86,7 +87,7 @@ def screen(shelf: Shelf, model: TrainedModel, filters: Filters, progress: Progre
         left &= passes
     by_skeleton: dict[str, int] = {}
     for place in sorted(np.flatnonzero(left).tolist(), key=lambda at: (shelf.inchikeys[at], shelf.structures[at])):
-        by_skeleton.setdefault(shelf.inchikeys[place][: blindness.SKELETON], place)
+        by_skeleton.setdefault(shelf.inchikeys[place][:SKELETON], place)
     if twins := int(left.sum()) - len(by_skeleton):
         removed.append(f"{twins:,} stereoisomers of others")
     note = f"{len(by_skeleton):,} of the {len(left):,} compounds in {shelf.catalogue} can be proposed."
@@ -102,7 +103,7 @@ def _tests(shelf: Shelf, model: TrainedModel, filters: Filters, progress: Progre
 
     compounds, protocol = compounds_in(shelf.catalogue), model.assay.protocol
     known = blindness.not_to_propose(model)
-    untested = np.array([key[: blindness.SKELETON] not in known for key in shelf.inchikeys], bool)
+    untested = np.array([key[:SKELETON] not in known for key in shelf.inchikeys], bool)
     yield "tested, pending, dropped or known to be insoluble", untested
     if filters.elements:
         yield "with other elements", among(compounds.filter(elements__contained_by=["H", *filters.symbols]))

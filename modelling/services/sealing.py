@@ -27,7 +27,7 @@ def predictor_for(assay: Assay, version: int | None = None) -> TrainedModel:
 
 
 def _check_free(compounds: Iterable[Compound], obstacles: Mapping[str, str]) -> None:
-    if faults := [f"{one} is {why}." for one in compounds if (why := obstacles.get(blindness.skeleton(one)))]:
+    if faults := [f"{one} is {why}." for one in compounds if (why := obstacles.get(one.skeleton))]:
         raise Refusal(" ".join(faults[:10]))
 
 
@@ -49,9 +49,9 @@ def _add(test: BlindTest, chosen: Sequence[Proposal]) -> None:
     test.refresh_from_db()
     _check_open(test)
     _check_free((one.candidate.compound for one in chosen), blindness.obstacles(test.model))
-    earlier = {blindness.skeleton(one.compound): one for one in test.candidates.select_related("compound")}
+    earlier = {one.compound.skeleton: one for one in test.candidates.select_related("compound")}
     for proposal in chosen:
-        if known := earlier.get(blindness.skeleton(proposal.candidate.compound)):
+        if known := earlier.get(proposal.candidate.compound.skeleton):
             known.reserve, known.dropped_because = False, ""
             known.save()
         else:
@@ -80,7 +80,7 @@ def request_by_hand(
     _check_free(compounds, blindness.obstacles(model))
     by_skeleton: dict[str, Compound] = {}
     for compound in compounds:
-        if (first := by_skeleton.setdefault(blindness.skeleton(compound), compound)) != compound:
+        if (first := by_skeleton.setdefault(compound.skeleton, compound)) != compound:
             raise Refusal(f"{first} and {compound} differ only in stereo: choose one.")
     return jobs.enqueue(
         add_by_hand,
@@ -129,7 +129,7 @@ def _unrevealed(test: BlindTest) -> list[Candidate]:
     """Those that a prediction can still be sealed for, the reserve included."""
     revealed = blindness.revealed(test.assay)
     candidates = test.candidates.filter(dropped_because="").select_related("compound")
-    return [one for one in candidates if blindness.skeleton(one.compound) not in revealed]
+    return [one for one in candidates if one.compound.skeleton not in revealed]
 
 
 def request_rival(*, test: BlindTest, version: int) -> Job:
@@ -142,10 +142,10 @@ def request_rival(*, test: BlindTest, version: int) -> Job:
 def _left_for(test: BlindTest, model: TrainedModel) -> list[Candidate]:
     seen = blindness.seen_by(model)
     for candidate in test.candidates.remaining().select_related("compound"):
-        if blindness.skeleton(candidate.compound) in seen:
+        if candidate.compound.skeleton in seen:
             raise Refusal(f"{model} has seen the result of {candidate}, so it cannot predict {test}.")
     done = set(test.candidates.filter(predictions__model=model))
-    left = [one for one in _unrevealed(test) if one not in done and blindness.skeleton(one.compound) not in seen]
+    left = [one for one in _unrevealed(test) if one not in done and one.compound.skeleton not in seen]
     if not any(one.remains for one in left):
         raise Refusal(f"{test} has no unmeasured candidate that {model} has not predicted.")
     return left
@@ -190,21 +190,21 @@ class Envelope:
     def __init__(self, test: BlindTest, predictor: str) -> None:
         evaluation.lock(test.assay)
         self.test, self.predictor = test, predictor
-        self.candidates = {blindness.skeleton(one.compound): one for one in test.candidates.select_related("compound")}
+        self.candidates = {one.compound.skeleton: one for one in test.candidates.select_related("compound")}
         self.revealed = blindness.revealed(test.assay)
         earlier = SealedPrediction.objects.filter(candidate__blind_test=test, model=None, predictor=predictor)
         self.sealed = {one.candidate_id: Guess(one.value, one.low, one.high) for one in earlier}
 
     def put(self, compound: Compound, guess: Guess) -> bool:
         """Whether it is new."""
-        candidate = self.candidates.get(blindness.skeleton(compound))
+        candidate = self.candidates.get(compound.skeleton)
         if candidate is None:
             raise Refusal(f"{compound} is no candidate of {self.test}.")
         if candidate.id in self.sealed:
             if self.sealed[candidate.id] != guess:
                 raise Refusal(f"'{self.predictor}' has sealed another prediction for {compound}, which stands.")
             return False
-        if blindness.skeleton(compound) in self.revealed:
+        if compound.skeleton in self.revealed:
             raise Refusal(f"{compound} has been measured, so a prediction would not be blind.")
         _seal(candidate, SealedPrediction(predictor=self.predictor, structure=compound.smiles, **vars(guess)))
         self.sealed[candidate.id] = guess

@@ -1,7 +1,7 @@
 """SOAP similarities of any structures, on their stored geometries."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -17,12 +17,15 @@ class Geometries:
 
     atoms: Atoms
     built: np.ndarray
+    # By place, where they are known: why the others are not.
+    failures: dict[int, str] = field(default_factory=dict)
 
 
 def geometries(structures: Sequence[str], progress: Progress = SILENT) -> Geometries:
     found = [one[soap.GEOMETRY] for one in Store([soap.GEOMETRY]).read(structures, progress)]
     atoms = Atoms.read(bytes(one.content).decode() for one in found if not one.failure)
-    return Geometries(atoms, np.array([not one.failure for one in found], bool))
+    failures = {at: one.failure for at, one in enumerate(found) if one.failure}
+    return Geometries(atoms, np.array([not one.failure for one in found], bool), failures)
 
 
 class References:

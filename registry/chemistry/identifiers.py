@@ -8,6 +8,8 @@ from core.tables.columns import plain
 CODE = re.compile(r"EU-?(\d{1,12})", re.IGNORECASE | re.ASCII)
 REACTION_CODE = re.compile(r"RX-?(\d{1,12})", re.IGNORECASE | re.ASCII)
 CAS = re.compile(r"0*(\d{2,7})-(\d\d)-(\d)", re.ASCII)
+# So many letters of an InChIKey are the same for all stereoisomers.
+SKELETON = 14
 INCHIKEY = re.compile(r"[A-Z]{14}(-[A-Z]{10}(-[A-Z])?)?")
 LONGEST_NAME = 2000
 

@@ -148,7 +148,7 @@ def test_failed_backup_is_shown_and_mailed_until_one_succeeds(folder, admin_clie
     earlier = back_up().result
     settings.BACKUP_FOLDER = folder / "not/mounted"
     assert back_up().state == "failed"
-    assert "No such file or directory" in admin_client.get(PAGE).text
+    assert all("No such file or directory" in admin_client.get(page).text for page in (PAGE, "/admin/"))
     assert [message.to for message in mail.outbox] == [[admin_user.email]]
     assert Path(earlier.path).exists()
     settings.BACKUP_FOLDER = folder

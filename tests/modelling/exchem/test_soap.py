@@ -23,6 +23,10 @@ ODD = [
 ]
 
 
+def similarities(references, molblocks):
+    return soap.Kernel(Atoms.read(references))(Atoms.read(molblocks))
+
+
 @pytest.fixture(scope="module")
 def molblocks():
     structures = [*ODD, *(row.smiles for row in study.published("ze41")[::3])]
@@ -39,14 +43,14 @@ def exact(molblocks):
 
 @pytest.mark.parametrize("references", [slice(None), slice(len(ODD), None), slice(0, 1), slice(5, 6), slice(9, 13)])
 def test_kernel_is_dscribes_average_kernel(molblocks, exact, references):
-    assert soap.similarities(molblocks[references], molblocks) == pytest.approx(exact[:, references], abs=1e-4)
+    assert similarities(molblocks[references], molblocks) == pytest.approx(exact[:, references], abs=1e-4)
 
 
 def test_kernel_does_not_depend_on_how_the_work_is_cut(molblocks, exact, monkeypatch):
     monkeypatch.setattr(soap, "ATOMS_AT_ONCE", 50)
     monkeypatch.setattr(soap, "REFERENCE_ATOMS_AT_ONCE", 200)
-    assert soap.similarities(molblocks, molblocks) == pytest.approx(exact, abs=1e-4)
-    assert soap.similarities([], molblocks).shape == soap.similarities(molblocks, []).T.shape == (len(molblocks), 0)
+    assert similarities(molblocks, molblocks) == pytest.approx(exact, abs=1e-4)
+    assert similarities([], molblocks).shape == similarities(molblocks, []).T.shape == (len(molblocks), 0)
 
 
 def test_landscape_is_kernel_pca_however_the_catalogue_is_cut(exact):
