@@ -8,6 +8,7 @@ from rest_framework import exceptions, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from core import events
 from core.api.errors import handle_exception
 from core.errors import Refusal
 
@@ -84,7 +85,8 @@ def each(rows: Any, work: Callable[[Any], Answer]) -> list[Answer]:
 
 @transaction.atomic
 def _write(view: Any, rows: Any, write: Callable[[Any], Response], success: int) -> Response:
-    answers = [response.data for response in each(rows, transaction.atomic(write))]
+    with events.gathered():
+        answers = [response.data for response in each(rows, transaction.atomic(write))]
     if success == status.HTTP_204_NO_CONTENT:
         return Response(status=success)
     # A later row may change an earlier one, as a reference does the efficiency of each flask.

@@ -6,6 +6,7 @@ from django.contrib.auth.models import Permission
 from core.api import bulk
 from eudio.urls import router
 from experiments.models import Result, Run
+from experiments.services.evaluation import results_changed
 from registry.models import Catalogue, Compound
 
 
@@ -104,6 +105,15 @@ def test_compounds_registered_in_bulk_each_get_their_own_batch_and_twins(api):
     assert first["id"] == salt["id"] and first["batch"] != salt["batch"]
     assert (first["same_skeleton"], mirrored["same_skeleton"]) == ([mirrored["code"]], [first["code"]])
     assert api.post("/api/v1/compounds/", []).json() == []
+
+
+def test_bulk_write_announces_each_assays_change_once_all_rows_are_in(api, ze41, monkeypatch):
+    heard = []
+    monkeypatch.setattr(results_changed, "_handlers", [lambda assay: heard.append(assay.results.count())])
+    row = {"assay": ze41.id, "compound": Compound.objects.first().id, "value": 1, "source": "simulated"}
+    for body in ([row, {}], [row] * 3, row):
+        api.post("/api/v1/results/", body)
+    assert heard == [78, 79]
 
 
 def test_bulk_answer_shows_the_rows_as_they_stand_at_the_end(api, ze41):
