@@ -141,7 +141,7 @@ def test_loop_in_chromium(lab, page, small_catalogue):
     enter_experiment(page, lab, "Simulated 2", [("reference", 100), *zip(codes, (40, 80, 150, 210), strict=True)])
     operate(page, "Sign off")
     visit(page, "Blind tests", "ZE41 blind test 1")
-    expect(panel(page, "Blind test")).to_contain_text("Scored: 4 of 4")
+    expect(panel(page, "Blind test")).to_contain_text("4 of 4 candidates have a result")
     expect(panel(page, "Score")).to_contain_text("RMSE")
     look(page, "blind-test")
     visit(page, "Assays", "ZE41")
