@@ -6,6 +6,8 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from tests.lab import wait_for
+
 JOB_MS = 300_000
 
 
@@ -137,18 +139,18 @@ def test_loop_in_chromium(lab, page, small_catalogue):
     expect(panel(page, "Candidates").locator("tbody tr")).to_have_count(4, timeout=JOB_MS)
     codes = [text[:9] for text in panel(page, "Candidates").locator("td:nth-child(2)").all_inner_texts()]
 
-    # 5. Measure, see the score, and retrain.
+    # 5. Measure, see the score, and the retraining that it starts.
     enter_experiment(page, lab, "Simulated 2", [("reference", 100), *zip(codes, (40, 80, 150, 210), strict=True)])
     operate(page, "Sign off")
     visit(page, "Blind tests", "ZE41 blind test 1")
     expect(panel(page, "Blind test")).to_contain_text("4 of 4 candidates have a result")
     expect(panel(page, "Score")).to_contain_text("RMSE")
     look(page, "blind-test")
-    visit(page, "Assays", "ZE41")
-    operate(page, "Train a model")
-    expect(panel(page, "Record")).to_contain_text("ZE41 dataset v2", timeout=JOB_MS)
+    wait_for(lambda: len(lab.api("models/")["results"]) == 2)
+    visit(page, "Models", "ZE41 model v2")
+    expect(panel(page, "Record")).to_contain_text("ZE41 dataset v2")
     operate(page, "Compare")
-    expect(panel(page, "Compound by compound")).to_contain_text("Over the 76 results")
+    expect(panel(page, "Result by result")).to_contain_text("Over the 76 results")
     look(page, "comparison")
 
     # 6. Set the schedule, and roll back.
