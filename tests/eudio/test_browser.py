@@ -164,5 +164,5 @@ def test_loop_in_chromium(lab, page, small_catalogue):
     page.get_by_role("button", name="Roll back to v1").click()
     expect(panel(page, "Changes of the current model")).to_contain_text("Rolled back from v2")
     visit(page, "Home")
-    expect(panel(page, "Blind tests and open experiments")).to_contain_text("RMSE")
+    expect(panel(page, "Current models")).to_contain_text("ZE41 model v1")
     look(page, "home")
