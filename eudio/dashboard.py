@@ -7,7 +7,7 @@ from django.db.models import Count, Model, Q
 from django.http import HttpRequest
 from django.utils.html import format_html, format_html_join
 
-from core import health
+from core import health, rights
 from core.admin import panels
 from core.admin.figures import ACCELERATOR, INHIBITOR, figure, label
 from core.admin.jobs import status
@@ -42,7 +42,7 @@ def add_loop(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
     steps = format_html_join("", '<a href="{}">{}<strong>{}</strong>{}</a>', tiles)
     shown = [Panel("The loop", format_html('<div class="eu-steps">{}</div>', steps))]
     for model, panel in (
-        (Job, _jobs),
+        (Job, lambda: _jobs(request.user)),
         (BlindTest, _waiting),
         (TrainedModel, _models),
         (BlindTest, _blind_errors),
@@ -62,8 +62,8 @@ def _count(model: type[Model]) -> str:
         return f"≈ {round(max(count, cursor.fetchone()[0]), -3):,.0f}"
 
 
-def _jobs() -> Panel | None:
-    unfinished = Job.objects.filter(state__in=Job.UNFINISHED, parent=None).order_by("id")[:SHOWN]
+def _jobs(user: Any) -> Panel | None:
+    unfinished = rights.visible_jobs(user).filter(state__in=Job.UNFINISHED, parent=None).order_by("id")[:SHOWN]
     lines = [(panels.link(job), status(job, follow=False)) for job in unfinished]
     note = "" if "worker" in health.alive() else "No worker has reported lately; the jobs wait for one."
     return Panel("Jobs under way", panels.table(["Job", "Progress"], lines), note) if lines else None

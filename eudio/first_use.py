@@ -8,7 +8,7 @@ from django.core.files.base import ContentFile
 from django.db import transaction
 
 from core import imports
-from eudio import schema
+from eudio import roles, schema
 from eudio.backups import keeping
 from experiments.services import study
 from modelling.services import training
@@ -25,6 +25,7 @@ def prepare_database() -> None:
         if not User.objects.exists():
             User.objects.create_superuser(ADMINISTRATOR)
         keeping.schedule()
+        roles.synchronise()
 
 
 @transaction.atomic

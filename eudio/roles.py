@@ -36,7 +36,7 @@ ROLES = {
         "Also adds compounds and reported results, trains models and starts blind tests.",
         (
             *(*_READ, "modelling.*", "registry.add_*", "registry.*_catalogue", "registry.change_solvent"),
-            *("experiments.*_result", "experiments.add_assay", "experiments.add_material", "experiments.add_protocol"),
+            *("experiments.*result", "experiments.add_assay", "experiments.add_material", "experiments.add_protocol"),
         ),
     ),
     "Administrator": Role("Does everything, and manages people and backups.", ("*",)),

@@ -24,6 +24,8 @@ def _limit(label: str, help_text: str = "") -> forms.FloatField:
 
 
 class CandidatesForm(forms.Form):
+    wide = True
+
     catalogue = forms.ModelChoiceField(Catalogue.objects.all(), empty_label=None)
     strategy = forms.ChoiceField(
         choices=[(name, one.label) for name, one in STRATEGIES.items()], initial=DEFAULT_STRATEGY

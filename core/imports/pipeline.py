@@ -83,6 +83,13 @@ def import_large_file(progress: Progress, *, import_id: int) -> jobs.Finish:
 
 
 def _load(progress: Progress, upload: Import) -> jobs.Finish:
+    if IMPORTERS[upload.kind].all_or_nothing:
+        # In the transaction that ends the job, so that one which is cancelled or killed has loaded nothing.
+        return lambda: _write(progress, upload)()
+    return _write(progress, upload)
+
+
+def _write(progress: Progress, upload: Import) -> jobs.Finish:
     importer = IMPORTERS[upload.kind](upload.options)
     with files.on_disk(upload.file) as path:
         progress.part(0, 0.02, "Reading the file")

@@ -98,7 +98,7 @@ def save_assay(assay: Assay) -> None:
 @transaction.atomic
 def save_protocol(protocol: Protocol) -> None:
     old = Protocol.objects.filter(id=protocol.id).first()
-    _save_and_evaluate(protocol, list(Assay.objects.filter(protocol=old).order_by("id")), old, protocol)
+    _save_and_evaluate(protocol, list(Assay.objects.filter(protocol=protocol.id or 0).order_by("id")), old, protocol)
 
 
 def _save_and_evaluate(row: Assay | Protocol, assays: list[Assay], old: Protocol | None, new: Protocol) -> None:

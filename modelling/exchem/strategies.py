@@ -154,9 +154,9 @@ class Strategy:
 
 
 STRATEGIES = {
-    "bayesian": Strategy("bayesian: promising or little known, without near-twins", bayesian),
-    "exploit": Strategy("exploit: the model's best predictions", exploit),
-    "explore": Strategy("explore: the least known compounds", explore),
-    "exchem": Strategy("exchem: the paper's random parents and children", exchem),
+    "bayesian": Strategy("bayesian: balanced", bayesian),
+    "exploit": Strategy("exploit: best predicted", exploit),
+    "explore": Strategy("explore: least known", explore),
+    "exchem": Strategy("exchem: the paper's", exchem),
 }
 DEFAULT_STRATEGY = "bayesian"

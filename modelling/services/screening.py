@@ -21,9 +21,9 @@ from registry.chemistry.identifiers import SKELETON
 from registry.models import Batch, Catalogue, Compound
 
 SOLUBILITIES = {
-    "doubtful": "Leave out the insoluble, and mark the doubtful",
-    "soluble": "Leave out the doubtful too",
-    "any": "Leave out none",
+    "doubtful": "Soluble or doubtful",
+    "soluble": "Soluble only",
+    "any": "Any",
 }
 _MARGINS = {"doubtful": water.DOUBT, "soluble": 0, "any": np.inf}
 _PRICE_HEADING = re.compile(r"price|preis|prix|cost", re.IGNORECASE)

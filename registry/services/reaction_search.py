@@ -43,7 +43,7 @@ def page(
 ) -> list[Reaction]:
     """Each hit has `similarity`, if that is the mode. `after` is the id and the similarity of the hit before."""
     given = cleaned(ReactionSearchForm(asked))
-    with search._time_limit():
+    with search.time_limit():
         found: Any = _matching(Reaction.objects.all() if among is None else among, given["q"], given["mode"] or "any")
         if after:
             later = Q(id__gt=after[0]) & (Q(similarity=None) | Q(similarity=after[1]))

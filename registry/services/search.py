@@ -102,7 +102,7 @@ class Search:
 
     def page(self, offset: int, limit: int, ordering: tuple[str, ...] = ("id",)) -> list[Hit]:
         """`ordering` applies when there is no query; hits have an order of their own."""
-        with _time_limit():
+        with time_limit():
             if not self.mode:
                 return [Hit(compound) for compound in self.compounds.order_by(*ordering)[offset : offset + limit]]
             return self._hits(list(self._first(offset + limit).items())[offset:])
@@ -111,7 +111,7 @@ class Search:
         """The hits behind the one with this id and rank. They come by rank and id, an order that no write upsets."""
         last_id, last_rank = after or (0, inf)
         count = offset + limit
-        with _time_limit():
+        with time_limit():
             if not self.mode:
                 return [
                     Hit(compound) for compound in self.compounds.filter(id__gt=last_id).order_by("id")[offset:count]
@@ -133,7 +133,7 @@ class Search:
     def everything(self) -> QuerySet[Compound]:
         if not self.mode:
             return self.compounds
-        with _time_limit():
+        with time_limit():
             ids = list(self._first(MOST_NEIGHBOURS if self.mode == "similar" else ALL))
         return Compound.objects.filter(id__in=RawSQL("SELECT unnest(%s::bigint[])", [ids]))
 
@@ -227,7 +227,7 @@ def _named(query: str) -> dict[int, float]:
 
 
 @contextmanager
-def _time_limit() -> Iterator[None]:
+def time_limit() -> Iterator[None]:
     try:
         with transaction.atomic():
             cartridge.set_for_transaction({"statement_timeout": round(TIME_LIMIT_S * 1000)})
@@ -246,12 +246,12 @@ def twins(compound: Compound) -> list[Compound]:
 
 
 def twins_of(compounds: Sequence[Compound]) -> list[list[Compound]]:
-    skeletons: dict[str, list[Compound]] = {compound.inchikey[:14]: [] for compound in compounds}
+    skeletons: dict[str, list[Compound]] = {compound.skeleton: [] for compound in compounds}
     alike = Q(*(("inchikey__startswith", skeleton) for skeleton in skeletons if skeleton), _connector=Q.OR)
     for found in lookup.living().filter(alike) if alike else ():
-        skeletons[found.inchikey[:14]].append(found)
+        skeletons[found.skeleton].append(found)
     return [
-        sorted((one for one in skeletons[compound.inchikey[:14]] if one != compound), key=attrgetter("id"))[:MOST_TWINS]
+        sorted((one for one in skeletons[compound.skeleton] if one != compound), key=attrgetter("id"))[:MOST_TWINS]
         for compound in compounds
     ]
 

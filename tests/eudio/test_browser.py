@@ -135,7 +135,21 @@ def test_loop_in_chromium(lab, page, small_catalogue):
     # 4. ExChem.
     visit(page, "Assays", "ZE41")
     look(page, "assay")
-    operate(page, "Select candidates", Count="4")
+    operate(page, "Select candidates", Count="3")
+    expect(panel(page, "Candidates").locator("tbody tr")).to_have_count(3, timeout=JOB_MS)
+    visit(page, "Assays", "ZE41")
+    page.get_by_role("link", name="Draw the landscape").click()
+    page.get_by_label("Catalogue").select_option(index=1)
+    page.get_by_role("button", name="Draw the landscape").click()
+    tested = page.locator(".scatterlayer .trace").nth(1).locator(".point")
+    expect(tested).to_have_count(76, timeout=JOB_MS)
+    tested.first.hover(force=True)
+    expect(page.locator(".eu-card")).to_contain_text("IE")
+    assert not page.locator(".modebar [data-title*=Share]").count()
+    tested.first.click(force=True)
+    page.get_by_role("button", name="Pick").first.click()
+    look(page, "landscape")
+    page.get_by_role("button", name="Add 1 to").click()
     expect(panel(page, "Candidates").locator("tbody tr")).to_have_count(4, timeout=JOB_MS)
     codes = [text[:9] for text in panel(page, "Candidates").locator("td:nth-child(2)").all_inner_texts()]
 

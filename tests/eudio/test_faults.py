@@ -127,6 +127,15 @@ def test_long_job_blocks_no_short_one_and_can_be_cancelled_and_retried(lab):
     assert count(lab, FEATURE_SETS) - before == 2
 
 
+def test_import_cancelled_at_the_last_moment_loads_nothing(lab):
+    with lab.holding_up("experiments_result") as reached:
+        job = lab.upload("results/import/", "smiles,ie\nCCO,1", assay="Cancelled")
+        reached()
+        lab.api(f"jobs/{job['id']}/cancel/", {})
+    wait_for(lambda: not lab.sql("SELECT pid FROM pg_locks WHERE classid = 2 AND objid = %s", job["id"]))
+    assert not lab.api("assays/?name=Cancelled")["results"]
+
+
 def test_job_resumes_after_up_is_killed_and_a_clean_stop_costs_it_no_attempt(lab):
     before = count(lab, FEATURE_SETS)
     with lab.holding_up(FEATURE_SETS) as reached:

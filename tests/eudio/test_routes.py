@@ -38,7 +38,7 @@ WRITERS = {
     "registry.* import*": "TMA",
     "registry.solvent change": "TMA",
     "experiments.result *": "TMA",
-    "experiments.reactionresult import*": "TMA",
+    "experiments.reactionresult *": "TMA",
     "experiments.assay add": "TMA",
     "experiments.material add": "TMA",
     "experiments.protocol add": "TMA",
