@@ -153,3 +153,8 @@ def test_each_kind_of_assay_refuses_the_others_records(sn2, ze41, manage, file, 
     assert api.patch(f"/api/v1/assays/{sn2.id}/", {"protocol": ze41.protocol_id}).status_code == 400
     made = api.post("/api/v1/assays/", {"name": "E2", "kind": "reactions"}).json()
     assert (made["quantity"], made["protocol"]) == ("log k", None)
+
+
+def test_protocol_can_be_created_beside_an_assay_that_has_none(api):
+    assert api.post("/api/v1/assays/", {"name": "Rates", "kind": "reactions"}).status_code == 201
+    assert api.post("/api/v1/protocols/", {"name": "Brine"}).status_code == 201
