@@ -17,7 +17,7 @@ from modelling.services import blind_tests, blindness, promotion, proposals, ver
 from modelling.services.proposals import Proposal
 from registry.models import Catalogue, Compound
 
-MOST_BY_HAND = 1000
+FEW, MOST_BY_HAND = 20, 1000
 LARGEST_IE = 1e6
 
 
@@ -83,7 +83,7 @@ def request_by_hand(
         if (first := by_skeleton.setdefault(compound.skeleton, compound)) != compound:
             raise Refusal(f"{first} and {compound} differ only in stereo: choose one.")
     return jobs.enqueue(
-        add_by_hand,
+        add_few if len(compounds) <= FEW else add_many,
         title=f"Add candidates to {test or f'a new blind test of {assay}'}",
         model_id=model.id,
         compound_ids=[compound.id for compound in by_skeleton.values()],
@@ -102,7 +102,12 @@ def _predicted(model: TrainedModel, compounds: Sequence[Compound], progress: Pro
 
 
 @jobs.kind("Add candidates", jobs.Queue.SHORT)
-def add_by_hand(
+def add_few(progress: Progress, **parameters: Any) -> jobs.Finish:
+    return add_many.handler(progress, **parameters)
+
+
+@jobs.kind("Add candidates")
+def add_many(
     progress: Progress, *, model_id: int, compound_ids: list[int], test_id: int | None, catalogue_id: int | None
 ) -> jobs.Finish:
     model, catalogue = promotion.all_models().get(id=model_id), Catalogue.objects.filter(id=catalogue_id or 0).first()

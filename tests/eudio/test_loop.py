@@ -84,7 +84,8 @@ def test_new_home_gets_examples_survives_a_kill_and_stops_whole(lab, file):
     (served,) = lab.api(f"models/{lab.api('models/')['results'][0]['id']}/predict/", {"smiles": ["CCC(N)C(=O)O"]})
     assert len(lab.api("results/")["results"]) == 75
     assert [model["current"] for model in lab.api("models/")["results"]] == [True]
-    assert lab.api("compounds/?catalogue=1&offset=4800")["results"]
+    (catalogue,) = lab.api("catalogues/")["results"]
+    assert lab.api(f"compounds/?catalogue={catalogue['id']}&offset=4800")["results"]
 
     assert lab.stop() == 0
     wait_for(lambda: not lab.processes(), 10)
