@@ -14,6 +14,9 @@ from threadpoolctl import ThreadpoolController
 
 @cache
 def _controller() -> Any:
+    # SciPy brings a BLAS of its own, and a controller knows only the libraries that are loaded.
+    import scipy.linalg  # noqa: F401
+
     return ThreadpoolController()
 
 
