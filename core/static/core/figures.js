@@ -26,6 +26,8 @@
 
   const script = document.createElement("script");
   script.src = document.currentScript.dataset.plotly;
-  script.onload = () => figures.forEach(draw);
+  // Plotly measures its labels once, so their font must be there first.
+  const font = document.fonts.load("12px Inter").catch(() => {});
+  script.onload = () => font.then(() => figures.forEach(draw));
   document.head.append(script);
 })();
