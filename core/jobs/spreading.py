@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 from django.db import connection
-from safetensors.numpy import load, save
+from safetensors.numpy import load
 
 from core import health
+from core.arrays import to_bytes
 from core.errors import Refusal
 from core.jobs import dispatch, runner
 from core.jobs.kinds import Kind
@@ -71,7 +72,7 @@ def pack(arrays: Mapping[str, np.ndarray]) -> Parcel:
     """Stores arrays that pass between the running job and its parent or children, until the parent ends."""
     job = runner.current_job()
     assert job
-    content = save({name: np.ascontiguousarray(array) for name, array in arrays.items()})
+    content = to_bytes(arrays)
     return Parcel.objects.create(job_id=job.parent_id or job.id, content=content)
 
 

@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 from django.db.models import QuerySet
-from safetensors.numpy import load, save
+from safetensors.numpy import load
 
 from core import jobs
+from core.arrays import to_bytes
 from core.errors import Refusal
 from core.models import Job
 from core.parallel import batched
@@ -87,21 +88,20 @@ def draw_landscape(progress: Progress, *, assay_id: int, catalogue_id: int | Non
     entries = catalogue.entries.count() if catalogue else 0
     shelf = Shelf(catalogue) if catalogue else None
 
-    def projected() -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    def projected(shelf: Shelf) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         start = 0
-        for block in shelf.similarities([one.smiles for one in placed], progress.part(0.05, 1)) if shelf else ():
-            assert shelf
+        for block in shelf.similarities([one.smiles for one in placed], progress.part(0.05, 1)):
             block_ids, start = shelf.ids[start : start + len(block)], start + len(block)
             kept = np.isfinite(block).all(axis=1) & ~np.isin(block_ids, ids)
             yield block_ids[kept], block[kept]
 
-    found, explained = science.draw(ids, own.kernel(own.geometries.atoms), projected())
+    found, explained = science.draw(ids, own.kernel(own.geometries.atoms), projected(shelf) if shelf else ())
     lacking = len({*(one.id for one in tested), *(shelf.ids.tolist() if shelf else ())}) - len(found.ids)
 
     def finish() -> jobs.Outcome:
         drawn = {"tested": sorted(one.id for one in tested), "entries": entries, "explained": explained}
         landscape, _ = Landscape.objects.update_or_create(
-            assay=assay, catalogue=catalogue, defaults=drawn | {"arrays": save(vars(found))}
+            assay=assay, catalogue=catalogue, defaults=drawn | {"arrays": to_bytes(vars(found))}
         )
         summary = f"Placed {found.tested:,} tested compounds and {len(found.ids) - found.tested:,} others."
         return jobs.Outcome(summary + f" {lacking:,} have no geometry and are left out." * (lacking > 0), landscape)

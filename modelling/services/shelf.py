@@ -12,8 +12,9 @@ from uuid import UUID
 
 import numpy as np
 from django.db.models import QuerySet
-from safetensors.numpy import load, save
+from safetensors.numpy import load
 
+from core.arrays import to_bytes
 from core.parallel import batched, parallel_map
 from core.progress import SILENT, Progress
 from modelling.descriptors.family import RDKIT
@@ -100,7 +101,7 @@ class Shelf:
             arrays = load(content)
             return Geometries(built=arrays.pop("built"), atoms=Atoms(**arrays))
         made = similarity.geometries(block.structures)
-        self._write(block, {ATOMS: save(vars(made.atoms) | {"built": made.built})})
+        self._write(block, {ATOMS: to_bytes(vars(made.atoms) | {"built": made.built})})
         return made
 
     def _key(self, block: Block, name: str) -> UUID:

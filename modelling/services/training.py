@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 from django.db import transaction
-from safetensors.numpy import save
 
 from core import jobs
+from core.arrays import to_bytes
 from core.errors import Refusal
 from core.models import Job
 from core.progress import Progress
@@ -147,7 +147,7 @@ def _fit(dataset: Dataset, data: Data, recipe: Recipe, seed: int, progress: Prog
         model.concentration_M = dataset.assay.protocol.concentration_M
         domain, model.unusual_rows = _domain(dataset, data, recipe, seed)
         arrays = arrays | asdict(domain)
-    model.weights = save({name: np.ascontiguousarray(array) for name, array in arrays.items()})
+    model.weights = to_bytes(arrays)
     return model
 
 

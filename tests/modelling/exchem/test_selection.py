@@ -52,6 +52,9 @@ def test_landscape_computes_only_a_new_compounds_column(manage, shelf, file, api
     draw = ("export_landscape", "--assay", "ZE41", "--catalogue", "Shelf")
     points = manage(*draw)
     assert sum(bool(point["ie"]) for point in points) == 75
+    alone = manage("export_landscape", "--assay", "ZE41")
+    assert [point["pc2"] for point in alone] == [point["pc2"] for point in points[:75]]
+    Landscape.objects.filter(catalogue=None).delete()
     assert sum("outlier" in point["marks"] for point in points) == landscapes.OUTLIERS
     stored, landscape = CatalogueColumn.objects.count(), Landscape.objects.get()
 
