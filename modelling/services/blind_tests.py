@@ -139,14 +139,8 @@ def line(candidate: Candidate, sealed: SealedPrediction) -> tuple[Any, ...]:
     compound, parent = candidate.compound, candidate.parent
     return (
         *(compound.code, sealed.structure, parent and parent.code, candidate.similarity),
-        *(
-            sealed.value,
-            sealed.low,
-            sealed.high,
-            sealed.in_domain,
-            compound.name,
-            candidate.batch and candidate.batch.cas,
-        ),
+        *(sealed.value, sealed.low, sealed.high, sealed.in_domain),
+        *(compound.name, candidate.batch and candidate.batch.cas),
         *(float(f"{candidate.solubility_M:.2g}"), candidate.doubtful, candidate.reason, candidate.reserve),
         *(candidate.measured, candidate.dropped_because),
     )

@@ -21,6 +21,10 @@ SHARE_S = 60
 BATCH = 500
 
 
+def cache_key(*parts: object) -> UUID:
+    return UUID(bytes=hashlib.blake2b("\n".join(map(str, parts)).encode(), digest_size=16).digest())
+
+
 def _declared(method: str) -> Family | Method:
     return FAMILIES.get(method) or GEOMETRIES[method]
 
@@ -46,7 +50,7 @@ class Store:
     def key(self, smiles: str, method: str) -> UUID:
         version = _declared(method).version
         own = self.supplied.get(smiles, "") if _geometry_of(method) == REPLACEABLE_GEOMETRY else ""
-        return UUID(bytes=hashlib.blake2b(f"{smiles}\n{method}\n{version}\n{own}".encode(), digest_size=16).digest())
+        return cache_key(smiles, method, version, own)
 
     def read(self, structures: Sequence[str], progress: Progress = SILENT) -> Iterator[dict[str, Computed]]:
         """For each structure in order, its result by method. What is missing is computed first."""

@@ -3,7 +3,6 @@
 Its compounds are cut into blocks by their ids, so that a change outdates only the blocks that it touches.
 """
 
-import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
@@ -23,16 +22,12 @@ from modelling.exchem import soap, water
 from modelling.exchem.atoms import Atoms
 from modelling.models import CatalogueColumn
 from modelling.services import similarity
-from modelling.services.computing import Store
+from modelling.services.computing import Store, cache_key
 from modelling.services.similarity import Geometries, References
 from registry.models import Catalogue, Compound
 
 IDS_PER_BLOCK = 4096
 ATOMS = f"atoms {GEOMETRIES[soap.GEOMETRY].version}"
-
-
-def _hash(*parts: object) -> UUID:
-    return UUID(bytes=hashlib.blake2b("\n".join(map(str, parts)).encode(), digest_size=16).digest())
 
 
 def compounds_in(catalogue: Catalogue) -> QuerySet[Compound]:
@@ -54,7 +49,7 @@ class Shelf:
         self.ids = np.array([row[0] for row in rows], int)
         self.structures, self.inchikeys = [row[1] for row in rows], [row[2] for row in rows]
         grouped = ([row[1] for row in block] for _, block in groupby(rows, lambda row: row[0] // IDS_PER_BLOCK))
-        self.blocks = [Block(structures, _hash(*structures)) for structures in grouped]
+        self.blocks = [Block(structures, cache_key(*structures)) for structures in grouped]
         outdated = CatalogueColumn.objects.filter(catalogue=catalogue).exclude(
             block__in=[one.hash for one in self.blocks]
         )
@@ -105,7 +100,7 @@ class Shelf:
         return made
 
     def _key(self, block: Block, name: str) -> UUID:
-        return _hash(self.catalogue.id, block.hash, name)
+        return cache_key(self.catalogue.id, block.hash, name)
 
     def _read(self, block: Block, names: Sequence[str]) -> dict[str, bytes]:
         keys = {self._key(block, name): name for name in names}
