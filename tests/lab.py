@@ -20,6 +20,9 @@ from pathlib import Path
 import psycopg
 import requests
 
+from eudio import postgres
+from eudio.home import Home
+
 MANAGE = [sys.executable, str(Path(__file__).resolve().parents[1] / "manage.py")]
 
 
@@ -134,6 +137,10 @@ class Lab:
             response = session.post(f"{self.url}/api/v1/{path}", options, files={"file": ("input.csv", content)})
         assert response.ok, response.text
         return response.json()
+
+    def database_running(self):
+        """Keeps the embedded server up between commands, without the site."""
+        return postgres.running(Home(self.home))
 
     def connect(self):
         embedded = f"host={self.home / 'sockets'} port=5432 user=eudio dbname=postgres"

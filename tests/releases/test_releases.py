@@ -1,0 +1,122 @@
+"""A lab that a released version backed up opens whole, and gives the answers that it gave then."""
+
+import csv
+import gzip
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from core import jobs
+from eudio.backups.writing import LEFT_EMPTY
+from tests.lab import Lab
+
+FOLDER = Path(__file__).with_name("26645c8")
+# What an upgrade works out afresh, by table: the columns whose stored values need not survive.
+DERIVED = {}
+RELEASED_JOB_KINDS = {
+    *("add_few", "add_many", "back_up", "compute_share", "draw_landscape", "email_decision", "evaluate"),
+    *("import_large_file", "import_small_file", "rebuild", "recompute_keys", "retrain_changed", "seal_rival"),
+    *("select_candidates", "select_features", "train", "vote_on_folds"),
+}
+
+
+def tables_in(backup):
+    """By table: its columns, and its rows as PostgreSQL's COPY writes them."""
+    text = gzip.decompress(backup.read_bytes()).decode()
+    blocks = re.findall(r"^COPY public\.(\w+) \(([^\n]*)\) FROM stdin;\n(.*?)^\\\.$", text, re.MULTILINE | re.DOTALL)
+    return {table: (columns.split(", "), cells_of(rows)) for table, columns, rows in blocks}
+
+
+def cells_of(copied):
+    return [line.split("\t") for line in copied.split("\n") if line]
+
+
+def stored_rows(lab, table, columns):
+    with lab.connect() as database, database.cursor() as cursor:
+        cursor.execute("SET timezone = 'UTC'")
+        with cursor.copy(f"COPY {table} ({', '.join(columns)}) TO STDOUT") as copy:
+            return cells_of(b"".join(copy).decode())
+
+
+def is_kept(old, new):
+    """A JSON object may have gained keys."""
+    if old == new or not old.startswith('{"'):
+        return old == new
+    old, new = (json.loads(cell.replace("\\\\", "\\")) for cell in (old, new))
+    return old.items() <= new.items()
+
+
+def assert_nothing_is_lost(lab, backup):
+    for table, (columns, rows) in tables_in(backup).items():
+        kept = [at for at, column in enumerate(columns) if column not in DERIVED.get(table, ())]
+        by_key = {row[0]: row for row in stored_rows(lab, table, columns)}
+        for row in rows:
+            assert row[0] in by_key, f"{table} has lost the row {row[0]}"
+            changed = [columns[at] for at in kept if not is_kept(row[at], by_key[row[0]][at])]
+            assert not changed, f"{table} {row[0]} has another {changed}"
+
+
+def assert_same_answers(found, expected_file):
+    expected = list(csv.DictReader(expected_file.read_text().splitlines()))
+    assert len(found) == len(expected)
+    for ours, theirs in zip(found, expected, strict=True):
+        for column, cell in theirs.items():
+            if column in ("prediction", "low", "high"):
+                assert float(ours[column]) == pytest.approx(float(cell), abs=0.01)
+            elif column != "influences":
+                assert ours[column] == cell
+
+
+def restored(backup):
+    lab = Lab()
+    lab.manage("restore", backup)
+    return lab
+
+
+@pytest.fixture(scope="module")
+def lab():
+    with restored(FOLDER / "lab.sql.gz") as lab, lab.database_running():
+        yield lab
+
+
+def test_released_lab_has_a_row_in_every_table():
+    tables = tables_in(FOLDER / "lab.sql.gz")
+    assert len(tables) > 60 and not set(tables) & set(LEFT_EMPTY)
+    assert [table for table, (_, rows) in tables.items() if not rows] == []
+
+
+def test_every_row_is_found_again(lab):
+    assert_nothing_is_lost(lab, FOLDER / "lab.sql.gz")
+    assert_same_answers(lab.manage("export_results", "--assay", "Simulated bench"), FOLDER / "exported_bench.csv")
+
+
+@pytest.mark.parametrize("answers", sorted(FOLDER.glob("predicted_*.csv")), ids=lambda path: path.stem)
+def test_every_model_predicts_what_it_did(lab, answers):
+    _, asked, version = answers.stem.split("_")
+    assay = {"compounds": "Simulated", "reactions": "Simulated rates"}[asked]
+    assert_same_answers(
+        lab.manage("predict", FOLDER / f"{asked}.csv", "--assay", assay, "--model", version[1:]), answers
+    )
+
+
+def test_every_kind_of_job_keeps_its_stored_name():
+    assert set(jobs.KINDS) >= RELEASED_JOB_KINDS
+
+
+def test_jobs_that_were_queued_before_the_upgrade_run(lab):
+    queued = lab.sql("SELECT id FROM core_job WHERE state = 'queued' ORDER BY id")
+    assert len(queued) >= 10
+    lab.manage("shell", "--no-imports", "--command", f"from core import jobs\nfor job in {queued}: jobs.run(job)")
+    assert lab.sql("SELECT kind || ': ' || message FROM core_job WHERE id = ANY(%s) AND state <> 'done'", queued) == []
+
+
+def test_larger_released_lab_opens_too(shared):
+    folder = shared / "releases" / "26645c8"
+    with restored(folder / "lab.sql.gz") as lab, lab.database_running():
+        assert_nothing_is_lost(lab, folder / "lab.sql.gz")
+        assert_same_answers(lab.manage("export_results", "--assay", "Bench"), folder / "exported_bench.csv")
+        for asked, assay, version in (("compounds", "ZE41", 1), ("compounds", "ZE41", 2), ("reactions", "SNAr", 1)):
+            found = lab.manage("predict", folder / f"{asked}.csv", "--assay", assay, "--model", version)
+            assert_same_answers(found, folder / f"predicted_{assay.lower()}_v{version}.csv")
