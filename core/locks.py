@@ -12,6 +12,7 @@ class Lock(IntEnum):
     JOB = 2
     REGISTRATION = 3
     VERSIONING = 4
+    ENQUEUEING = 5
 
 
 @contextmanager

@@ -72,12 +72,12 @@ def start(upload: Import, *, columns: Mapping[str, str] | None = None, partial: 
     return upload.job
 
 
-@jobs.kind("Import a file", jobs.Queue.SHORT)
+@jobs.kind("import_small_file", "Import a file", None, jobs.Queue.SHORT)
 def import_small_file(progress: Progress, *, import_id: int) -> jobs.Finish:
     return _load(progress, Import.objects.get(id=import_id))
 
 
-@jobs.kind("Import a file")
+@jobs.kind("import_large_file", "Import a file", None)
 def import_large_file(progress: Progress, *, import_id: int) -> jobs.Finish:
     return _load(progress, Import.objects.get(id=import_id))
 

@@ -13,7 +13,7 @@ from django.db.models import F, Q, QuerySet
 from django.db.models.expressions import RawSQL
 from django.db.models.functions import Now
 
-from core import audit, broker
+from core import audit, broker, locks
 from core.errors import Refusal
 from core.jobs.kinds import KINDS, Kind, Queue
 from core.locks import Lock
@@ -37,6 +37,14 @@ def enqueue(kind: Kind, *, title: str = "", parent: Job | None = None, **paramet
     if not _kept_local.get():
         transaction.on_commit(lambda: _send(job))
     return job
+
+
+@transaction.atomic
+def enqueue_once(kind: Kind, *, title: str = "", **parameters: Any) -> Job:
+    """Gives the same job again while it is unfinished, so that asking twice does nothing twice."""
+    locks.hold_until_commit(Lock.ENQUEUEING)
+    unfinished = Job.objects.filter(kind=kind.name, parameters=parameters, state__in=Job.UNFINISHED)
+    return unfinished.first() or enqueue(kind, title=title, **parameters)
 
 
 @contextmanager

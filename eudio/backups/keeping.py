@@ -41,7 +41,7 @@ def request_backup() -> Job:
     return jobs.enqueue(back_up, reason=Backup.Reason.REQUESTED)
 
 
-@jobs.kind("Back up", jobs.Queue.BACKUP)
+@jobs.kind("back_up", "Back up", jobs.Rights.of("eudio.backup"), jobs.Queue.BACKUP)
 def back_up(progress: Progress, *, reason: str = Backup.Reason.SCHEDULED) -> jobs.Finish:
     job = jobs.current_job()
     assert job

@@ -152,7 +152,7 @@ def request_blind_test(*, assay: Assay, catalogue: Catalogue, model: int | None 
     )
 
 
-@jobs.kind("Select candidates")
+@jobs.kind("select_candidates", "Select candidates", jobs.Rights.of("modelling.blindtest"))
 def select_candidates(progress: Progress, *, model_id: int, catalogue_id: int, options: dict[str, Any]) -> jobs.Finish:
     model, catalogue = promotion.all_models().get(id=model_id), Catalogue.objects.filter(id=catalogue_id).first()
     if catalogue is None:

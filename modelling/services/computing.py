@@ -114,7 +114,7 @@ class Store:
         return Computed.objects.in_bulk([self.key(smiles, method) for smiles in structures for method in methods])
 
 
-@jobs.kind("Compute a share of the descriptors")
+@jobs.kind("compute_share", "Compute a share of the descriptors", jobs.Rights.of("modelling.computed"))
 def compute_share(progress: Progress, *, structures: list[str], methods: list[str]) -> jobs.Finish:
     Store(methods).fill(structures, progress)
     return lambda: jobs.Outcome(f"Computed for {len(structures):,} structures.")

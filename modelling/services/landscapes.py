@@ -74,7 +74,7 @@ def is_outdated(landscape: Landscape) -> bool:
     return (landscape.tested, landscape.entries) != (sorted(efficiencies(landscape.assay)), entries)
 
 
-@jobs.kind("Draw a landscape")
+@jobs.kind("draw_landscape", "Draw a landscape", jobs.Rights.of("modelling.landscape"))
 def draw_landscape(progress: Progress, *, assay_id: int, catalogue_id: int | None) -> jobs.Finish:
     assay, catalogue = Assay.objects.filter(id=assay_id).first(), Catalogue.objects.filter(id=catalogue_id or 0).first()
     if assay is None or (catalogue_id and catalogue is None):

@@ -16,7 +16,7 @@ def announce(model: TrainedModel) -> None:
         jobs.enqueue(email_decision, title=f"Email the decision on {model}", model_id=model.id, recipients=recipients)
 
 
-@jobs.kind("Email a decision", jobs.Queue.SHORT)
+@jobs.kind("email_decision", "Email a decision", jobs.Rights.of("modelling.trainedmodel"), jobs.Queue.SHORT)
 def email_decision(progress: Progress, *, model_id: int, recipients: list[str]) -> jobs.Finish:
     model = promotion.all_models().get(id=model_id)
     report = model.report

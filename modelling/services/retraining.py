@@ -17,7 +17,9 @@ def checks_of(assay: Assay) -> QuerySet[Job]:
     return Job.objects.filter(kind=retrain_changed.name, parameters__assay_id=assay.id).order_by("-id")
 
 
-@jobs.kind("Retrain if the data has changed", jobs.Queue.SHORT)
+@jobs.kind(
+    "retrain_changed", "Retrain if the data has changed", jobs.Rights.of("modelling.trainedmodel"), jobs.Queue.SHORT
+)
 def retrain_changed(progress: Progress, *, assay_id: int) -> jobs.Finish:
     def finish() -> jobs.Outcome:
         assay = Assay.objects.get(id=assay_id)

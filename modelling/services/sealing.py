@@ -101,12 +101,12 @@ def _predicted(model: TrainedModel, compounds: Sequence[Compound], progress: Pro
     return found
 
 
-@jobs.kind("Add candidates", jobs.Queue.SHORT)
+@jobs.kind("add_few", "Add candidates", jobs.Rights.of("modelling.blindtest"), jobs.Queue.SHORT)
 def add_few(progress: Progress, **parameters: Any) -> jobs.Finish:
     return add_many.handler(progress, **parameters)
 
 
-@jobs.kind("Add candidates")
+@jobs.kind("add_many", "Add candidates", jobs.Rights.of("modelling.blindtest"))
 def add_many(
     progress: Progress, *, model_id: int, compound_ids: list[int], test_id: int | None, catalogue_id: int | None
 ) -> jobs.Finish:
@@ -156,7 +156,7 @@ def _left_for(test: BlindTest, model: TrainedModel) -> list[Candidate]:
     return left
 
 
-@jobs.kind("Seal a model's predictions")
+@jobs.kind("seal_rival", "Seal a model's predictions", jobs.Rights.of("modelling.sealedprediction"))
 def seal_rival(progress: Progress, *, test_id: int, model_id: int) -> jobs.Finish:
     test, model = BlindTest.objects.get(id=test_id), promotion.all_models().get(id=model_id)
     candidates = _left_for(test, model)

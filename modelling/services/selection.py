@@ -45,7 +45,7 @@ def _choose(data: Data, training: list[np.ndarray], settings: Selection, progres
     return np.concatenate([jobs.unpack(child.result_id)["choices"] for child in children if child.result_id])
 
 
-@jobs.kind("Vote on a share of the folds")
+@jobs.kind("vote_on_folds", "Vote on a share of the folds", jobs.Rights.of("modelling.featureset"))
 def vote_on_folds(progress: Progress, *, table_id: int, folds: list[int], settings: dict[str, Any]) -> jobs.Finish:
     table = jobs.unpack(table_id)
     choices = Selection(**settings).choose(table["x"], table["y"], [table[str(fold)] for fold in folds], progress)
@@ -98,7 +98,7 @@ def request_selection(*, dataset: Dataset, **settings: Any) -> Job:
     return jobs.enqueue(select_features, title=title, dataset_id=dataset.id, settings=asdict(resolved))
 
 
-@jobs.kind("Select features")
+@jobs.kind("select_features", "Select features", jobs.Rights.of("modelling.featureset"))
 def select_features(progress: Progress, *, dataset_id: int, settings: dict[str, Any]) -> jobs.Finish:
     dataset, resolved = Dataset.objects.get(id=dataset_id), Selection(**settings)
     data = preparing.prepare(list(dataset.scored_rows), resolved, progress.part(0, 0.4))

@@ -76,7 +76,7 @@ def request_training(
     )
 
 
-@jobs.kind("Train a model")
+@jobs.kind("train", "Train a model", jobs.Rights.of("modelling.trainedmodel"))
 def train(
     progress: Progress,
     *,
@@ -186,7 +186,7 @@ def request_rebuild(*, model: TrainedModel) -> Job:
     return jobs.enqueue(rebuild, title=f"Rebuild {model}", model_id=model.id)
 
 
-@jobs.kind("Rebuild a model")
+@jobs.kind("rebuild", "Rebuild a model", jobs.Rights.of("modelling.trainedmodel"))
 def rebuild(progress: Progress, *, model_id: int) -> jobs.Finish:
     gap = rebuilt_gap(TrainedModel.objects.get(id=model_id), progress)
     return lambda: jobs.Outcome(f"Rebuilt from its record, it predicts within {gap:.2g} of the stored weights.")

@@ -113,7 +113,7 @@ def request_evaluation(*, dataset: Dataset, recipe: str = DEFAULT_RECIPE, split:
     return jobs.enqueue(evaluate, title=title, dataset_id=dataset.id, recipe=recipe, split=split, seed=seed)
 
 
-@jobs.kind("Evaluate a recipe")
+@jobs.kind("evaluate", "Evaluate a recipe", jobs.Rights.of("modelling.evaluation"))
 def evaluate(progress: Progress, *, dataset_id: int, recipe: str, split: str, seed: int) -> jobs.Finish:
     dataset = Dataset.objects.get(id=dataset_id)
     resolved = recipes.BY_KIND[dataset.assay.kind][recipe].seeded(seed)

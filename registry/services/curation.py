@@ -113,7 +113,7 @@ def request_new_keys() -> Job:
     return jobs.enqueue(recompute_keys)
 
 
-@jobs.kind("Recompute identity keys")
+@jobs.kind("recompute_keys", "Recompute identity keys", jobs.Rights.of("registry.compound", "change"))
 def recompute_keys(progress: Progress) -> jobs.Finish:
     """Renews the keys that other rules or another RDKit made. Colliding compounds keep theirs and are reported."""
     stale = Compound.objects.exclude(rules=identity.RULES).exclude(inchi_key=None).order_by("id")

@@ -18,7 +18,7 @@ pytestmark = pytest.mark.django_db(transaction=True)
 gate = threading.Event()
 
 
-@jobs.kind("Make a catalogue")
+@jobs.kind("make_catalogue", "Make a catalogue", jobs.Rights.of("registry.catalogue"))
 def make_catalogue(progress, *, name, gated=False):
     while gated and not gate.wait(0.02):
         progress.part(0, 1, "Waiting")(0.5)
@@ -27,7 +27,7 @@ def make_catalogue(progress, *, name, gated=False):
     return lambda: jobs.Outcome("Made.", Catalogue.objects.create(name=name))
 
 
-@jobs.kind("Make several")
+@jobs.kind("make_several", "Make several", jobs.Rights.of("registry.catalogue"))
 def make_several(progress, *, names):
     jobs.spread(make_catalogue, [{"name": name} for name in names], progress)
     return lambda: jobs.Outcome("Made all.")
