@@ -72,7 +72,7 @@ def _spreads(case: Case) -> np.ndarray:
         rows = table.with_auxiliary(training)
         inner = Table(table.x[rows], table.y[rows], table.groups[rows], int((training < case.compounds).sum()))
         found = nested.held_out(inner, splits.pairs(splits.at_random(inner.groups[: inner.scored], 10, 0)), BEST, 0)
-        spreads[test] = intervals.spread(inner.y[found.rows], found.predicted)
+        spreads[test] = intervals.EFFICIENCY.spread(inner.y[found.rows], found.predicted)
     return spreads
 
 
@@ -115,7 +115,7 @@ def _materials() -> Iterator[Figure]:
         yield Figure(assay.material.name, "RMSE", error, PEER, peer_error)
 
     cases, ours = cases[::REPEATS], ours[::REPEATS]
-    bounds = [intervals.around(*both) for both in zip(ours, parallel_map(_spreads, cases), strict=True)]
+    bounds = [intervals.EFFICIENCY.around(*both) for both in zip(ours, parallel_map(_spreads, cases), strict=True)]
     inside = [(low <= case.measured) & (case.measured <= high) for case, (low, high) in zip(cases, bounds, strict=True)]
     yield Figure(name, "% inside the 80 % interval", 100 * np.concatenate(inside).mean())
     yield Figure(name, "geometric mean of its width", geometric_mean(np.mean(high - low) for low, high in bounds))

@@ -10,7 +10,7 @@ from typing import Any
 import pghistory
 from django.contrib.auth.models import User
 from django.db import connection
-from django.db.models import Model
+from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
 
 _user_id: ContextVar[Callable[[], int | None]] = ContextVar("user_id", default=lambda: None)
@@ -20,6 +20,11 @@ def tracked(*, creation: bool, exclude: list[str] | None = None) -> Any:
     """Keeps a model's old row at every change and deletion, and with `creation` each new row."""
     trackers = [pghistory.UpdateEvent(row=pghistory.Old), pghistory.DeleteEvent()]
     return pghistory.track(*trackers, *([pghistory.InsertEvent()] if creation else []), exclude=exclude)
+
+
+def events(model: type[Model]) -> QuerySet[Any]:
+    """A tracked model's trail: each row as it was created, and as it was before each change and deletion."""
+    return model.pgh_event_model.objects.all()  # type: ignore[attr-defined]
 
 
 def current_user_id() -> int | None:

@@ -80,7 +80,7 @@ def _models() -> Panel:
 
 def _waiting() -> Panel:
     awaited = Count("candidates", filter=Q(candidates__in=Candidate.objects.remaining().filter(measured=None)))
-    tests = BlindTest.objects.annotate(awaited=awaited).filter(awaited__gt=0).select_related("assay")
+    tests = BlindTest.objects.annotate(awaited=awaited).filter(awaited__gt=0, cancelled_at=None).select_related("assay")
     lines = [
         (panels.link(test), f"{test.get_state_display()}: {test.awaited} awaiting a signed-off result")
         for test in tests.order_by("-id")[:SHOWN]

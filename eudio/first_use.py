@@ -8,7 +8,7 @@ from django.core.files.base import ContentFile
 from django.db import transaction
 
 from core import imports
-from eudio import roles, schema
+from eudio import roles, schema, upgrading
 from eudio.backups import keeping
 from experiments.services import study
 from modelling.services import training
@@ -26,6 +26,7 @@ def prepare_database() -> None:
             User.objects.create_superuser(ADMINISTRATOR)
         keeping.schedule()
         roles.synchronise()
+        upgrading.finish()
 
 
 @transaction.atomic

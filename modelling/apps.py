@@ -12,10 +12,12 @@ class ModellingConfig(AppConfig):
             landscapes,
             prediction_import,
             retraining,
+            scoring,
             table_import,
         )
-        from registry.services.curation import compounds_merged
+        from registry.services.curation import compounds_merged, structure_corrected
 
-        results_changed.connect(blind_tests.rescore)
+        results_changed.connect(scoring.rescore)
         results_changed.connect(landscapes.follow_results)
         compounds_merged.connect(blind_tests.follow_merge)
+        structure_corrected.connect(blind_tests.follow_correction)

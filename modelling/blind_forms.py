@@ -82,16 +82,32 @@ class CompoundsForm(forms.Form):
             raise forms.ValidationError(str(refusal)) from None
 
 
-class BasketForm(CompoundsForm):
+class QuestionForm(forms.Form):
+    version = _version("Of the model that predicts. If empty, the test's, or else the current one.", required=False)
+    concentration_M = forms.FloatField(
+        label="Concentration (mol/L)", required=False, help_text="If empty, the test's, or else the protocol's."
+    )
+
+
+class BasketForm(QuestionForm, CompoundsForm):
     test = forms.ModelChoiceField(
         BlindTest.objects.filter(state__in=BlindTest.OPEN), label="Blind test", required=False, empty_label="A new one"
     )
 
 
-class DropForm(forms.Form):
+class CandidateForm(forms.Form):
     compound = forms.CharField(help_text="The candidate's id, name or CAS number.")
+
+
+class CancelForm(forms.Form):
+    reason = forms.CharField(max_length=2000, help_text="It stays on record.")
+
+
+class DropForm(CandidateForm):
     reason = forms.CharField(max_length=2000, help_text="Such as 'insoluble' or 'not delivered'.")
-    insoluble = forms.BooleanField(required=False, help_text="It is then never proposed again, for any assay.")
+    insoluble = forms.BooleanField(
+        required=False, help_text="No blind test of any assay then takes it, until the mark is removed here."
+    )
     without_replacement = forms.BooleanField(required=False, help_text="Otherwise the next reserve takes its place.")
 
 

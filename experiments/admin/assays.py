@@ -38,7 +38,7 @@ class AssayAdmin(Admin):
     list_filter = ["kind"]
     list_select_related = ["material", "protocol"]
     search_fields = ["name"]
-    more_panels: list[Callable[[HttpRequest, Assay], Panel]] = []
+    more_panels: list[Callable[[HttpRequest, Assay], Panel | None]] = []
     # The buttons that an assay of reactions has too.
     for_reactions: set[str] = set()
 
@@ -66,7 +66,7 @@ class AssayAdmin(Admin):
         assays.save_assay(assay)
 
     def panels(self, request: HttpRequest, assay: Assay) -> list[Panel]:
-        shown = [panel(request, assay) for panel in self.more_panels]
+        shown = list(filter(None, (panel(request, assay) for panel in self.more_panels)))
         if assay.of_reactions:
             return shown + reaction_results.assay_panels(assay)
         if ranked := list(assay.results.select_related("compound").order_by("-value", "id")[:MOST_RANKED]):

@@ -19,10 +19,11 @@ from experiments.admin.assays import AssayAdmin
 from experiments.models import Assay
 from modelling.forms import CompoundTrainingForm, ReactionTrainingForm
 from modelling.models import Schedule, TrainedModel
-from modelling.services import datasets, promotion, training
+from modelling.services import datasets, methods, promotion, training
 from modelling.validation.scores import shown
 
 TRAIN = "modelling.add_trainedmodel"
+HISTORY_SHOWN = 20
 TRAINING_FORMS = CompoundTrainingForm, ReactionTrainingForm
 
 
@@ -76,17 +77,22 @@ def roll_back_button(request: HttpRequest, model: TrainedModel) -> str:
     )
 
 
+def history_panel(request: HttpRequest, assay: Assay) -> Panel | None:
+    entries = promotion.history(assay)[:HISTORY_SHOWN]
+    lines = [(entry.when, panels.link(entry.model, f"v{entry.model.version}"), entry.by, entry) for entry in entries]
+    return (
+        Panel("History of the current model", panels.table(["When", "Model", "By", "What"], lines)) if lines else None
+    )
+
+
 def _loop_panel(request: HttpRequest, assay: Assay) -> Panel:
-    model, newest = promotion.current_model(assay), promotion.all_models().filter(assay=assay).first()
     described = {"Current model": "None yet."}
-    if model and newest:
+    if model := promotion.current_model(assay):
         report = model.report
         rows = f"the {report.split} split" if assay.of_reactions else "held-out compounds"
         error = f": RMSE {shown(report.rmse)} on {rows}, where the mean has {shown(report.mean.rmse)}"
-        described = {
-            "Current model": panels.join(panels.link(model), error, roll_back_button(request, model)),
-            "Latest decision": panels.join(panels.link(newest), ". ", newest.decision),
-        }
+        retired = panels.notices(filter(None, [methods.why_retired(model)]))
+        described["Current model"] = panels.join(panels.link(model), error, retired, roll_back_button(request, model))
     if schedule := Schedule.objects.filter(assay=assay).first():
         when = f"Every {schedule.every}, if the data has changed" if schedule.enabled else "Switched off"
         described["Retraining"] = panels.link(schedule, when)
@@ -97,7 +103,7 @@ def _loop_panel(request: HttpRequest, assay: Assay) -> Panel:
 
 _page = admin.site.get_model_admin(Assay)
 assert isinstance(_page, AssayAdmin)
-_page.more_panels.append(_loop_panel)
+_page.more_panels += [_loop_panel, history_panel]
 for _button in (freeze, train):
     _page.add_operation(_button)
     _page.for_reactions.add(_button.__name__)

@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 
 from django.templatetags.static import static
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
@@ -13,9 +14,10 @@ from core.admin import panels
 from core.admin.figures import INHIBITOR, NEUTRAL, figure, label
 from core.admin.panels import Panel, number
 from experiments.models import Run
+from experiments.models.conditions import Conditions
 from modelling.admin import charts
-from modelling.models import BlindTest, Candidate, SealedPrediction
-from modelling.services import blind_tests, retraining
+from modelling.models import BlindTest, Candidate
+from modelling.services import blind_tests, promotion, scoring
 from modelling.services.candidates import Choices
 from registry.admin.pictures import picture
 
@@ -25,13 +27,13 @@ MOST_BOXES = 100
 
 
 def page(test: BlindTest, user: Any) -> list[Panel]:
-    candidates = list(blind_tests.candidates_of(test).select_related("experiment"))
+    candidates = list(scoring.candidates_of(test).select_related("experiment"))
     remaining = [one for one in candidates if one.remains]
     is_open = test.state in BlindTest.OPEN
 
     def offer(permission: str, name: str, text: str, *row: int, **query: Any) -> str:
         address = f"{reverse(f'admin:modelling_blindtest_{name}', args=row)}?{urlencode(query)}"
-        allowed = is_open and user.has_perm(f"modelling.{permission}")
+        allowed = (is_open or name == "unmark_insoluble") and user.has_perm(f"modelling.{permission}")
         return format_html('<a class="eu-button eu-quiet" href="{}">{}</a> ', address, text) if allowed else ""
 
     sealing = panels.join(
@@ -40,7 +42,7 @@ def page(test: BlindTest, user: Any) -> list[Panel]:
     )
     shown = [Panel("Blind test", panels.join(_steps(test), panels.facts(_details(test, remaining, sealing))))]
     if test.scores:
-        shown += _score(test, remaining)
+        shown += _score(test, candidates)
     not_run = dict(
         Run.objects.filter(experiment__assay=test.assay, deviation__in=Run.NOT_RUN).values_list(
             "batch__compound", "deviation"
@@ -48,23 +50,34 @@ def page(test: BlindTest, user: Any) -> list[Panel]:
     )
 
     def outcome(one: Candidate) -> str:
+        query: dict[str, Any] = {"compound": one.compound.code}
+        others = panels.notices(f"Not scored: {text}" for text in blind_tests.not_scored(one))
+        take_back = offer("add_blindtest", "add_compounds", "Add", test.id, compounds=one.compound.code)
         if one.dropped_because:
-            return f"Dropped: {one.dropped_because}"
+            unmark = offer("change_blindtest", "unmark_insoluble", "Not insoluble", test.id, **query)
+            measured = [] if one.measured is None else [f"Its result is {number(one.measured)} %."]
+            return panels.join(
+                format_html("<div>Dropped: {}</div>", one.dropped_because),
+                panels.notices([*measured, *(["Marked insoluble, for every assay."] if one.insoluble else [])]),
+                others,
+                unmark if one.insoluble else "" if one.results else take_back,
+            )
         if one.measured is not None:
-            return number(one.measured)
+            return panels.join(number(one.measured), others)
         if one.reserve:
-            return offer("add_blindtest", "add_compounds", "Add", test.id, compounds=one.compound.code)
-        query = {"compound": one.compound.code}
+            return take_back
         if deviation := not_run.get(one.compound_id):
             query["reason"] = Run.Deviation(deviation).label
+        awaited = panels.link(one.experiment) if one.experiment else "Awaited"
         return panels.join(
-            format_html("<div>{}</div>", panels.link(one.experiment) if one.experiment else "Awaited"),
+            format_html("<div>{}</div>", panels.NOTHING if test.cancelled_at else awaited),
             panels.notices([f"{query['reason']} at the bench"] if deviation else []),
+            others,
             offer("change_blindtest", "drop", "Drop", test.id, **query),
         )
 
     def table(rows: Sequence[Candidate], last: str) -> SafeString:
-        header = ["Structure", "Candidate", "Why", "Parent", "Predicted IE (%)", "80 % interval", last]
+        header = ["Structure", "Candidate", "Why", "Parent", "Conc. (M)", "Predicted IE (%)", "80 % interval", last]
         return panels.table(header, ((*_line(one), outcome(one)) for one in rows))
 
     chosen = table([one for one in candidates if not one.reserve], "Measured")
@@ -75,8 +88,9 @@ def page(test: BlindTest, user: Any) -> list[Panel]:
 
 
 def _steps(test: BlindTest) -> SafeString:
-    reached = BlindTest.State.values.index(test.state)
-    steps = (("eu-reached" * (at <= reached), name) for at, name in enumerate(BlindTest.State.labels))
+    stages: list[BlindTest.State] = [state for state in BlindTest.State if state != BlindTest.State.CANCELLED]
+    reached = -1 if test.cancelled_at else stages.index(BlindTest.State(test.state))
+    steps = (("eu-reached" if at <= reached else "", stage.label) for at, stage in enumerate(stages))
     return format_html(
         '<link rel="stylesheet" href="{}"><ol class="eu-life">{}</ol>',
         static("modelling/blind_tests.css"),
@@ -94,32 +108,54 @@ def _details(test: BlindTest, remaining: Sequence[Candidate], sealing: SafeStrin
         how = f"From {test.catalogue or 'a deleted catalogue'}, by {test.strategy}{aim}, with seed {test.seed}."
     predictors = [
         panels.link(several[0].model) if several[0].model else f"{several[0].predictor} (your own)"
-        for several in blind_tests.by_predictor(remaining)
+        for several in scoring.by_predictor(remaining)
     ]
-    check = test.scores and retraining.checks_of(test.assay).filter(created_at__gte=test.created_at).first()
+    awaiting = " The others await sign-off." if test.state == BlindTest.State.MEASURED else ""
+    changes = test.sealed_conditions.changes_to(Conditions.of(test.assay)) if test.state in BlindTest.OPEN else []
+    warnings = (
+        [f"The assay now has {' and '.join(changes)}, so a result entered now does not score."] if changes else []
+    )
+    cancelled = test.cancelled_at and (
+        f"On {timezone.localdate(test.cancelled_at)} by {test.cancelled_by or 'a command'}: {test.cancelled_because}"
+    )
     return {
-        "Results": state + " The others await sign-off." * (test.state == BlindTest.State.MEASURED),
+        "Cancelled": cancelled and panels.notices([cancelled]),
+        "Results": state + awaiting,
         "Assay": panels.link(test.assay),
+        "Sealed for": panels.join(f"{test.sealed_conditions}.", panels.notices(warnings)),
         "Chosen": f"{how}\n{test.notes}".strip(),
         "Predicted by": panels.join(format_html_join("", "<div>{}</div>", ((one,) for one in predictors)), sealing),
-        "Retraining": check and panels.link(check, check.message or check.get_state_display()),
+        "Retraining": test.scores and _retraining(test),
     }
 
 
-def _score(test: BlindTest, remaining: Sequence[Candidate]) -> list[Panel]:
-    scores = [test.scores or {}, *test.other_scores]
+def _retraining(test: BlindTest) -> str:
+    if model := scoring.model_that_followed(test):
+        entry = next(one for one in reversed(promotion.history(test.assay)) if one.model == model)
+        return panels.join(panels.link(model), f". {entry}")
+    return "No model has been trained on these results yet."
+
+
+def _score(test: BlindTest, candidates: Sequence[Candidate]) -> list[Panel]:
+    scores, groups = [test.scores or {}, *test.other_scores], scoring.scored_groups(test, candidates)
     lines = [(name, *(number(one[key], digits) for one in scores)) for key, (name, digits) in SCORES.items()]
     for key, name in SHARES.items():
         lines.append((name, *(panels.NOTHING if one[key] is None else f"{one[key]:.0%}" for one in scores)))
-    ranked = sorted(remaining, key=lambda one: -(one.measured or 0))
+    table = panels.table(["", *(f"{one['predictor']}: {one['compounds']}" for one in scores)], lines)
+    dropped = panels.notices(
+        f"{one} has been measured, and is not in the score. It was dropped: {one.dropped_because}"
+        for one in scoring.dropped_and_revealed(test, candidates)
+    )
+    note = "New compounds are scored apart from those whose results in other assays the model had learnt."
+    ranked = sorted((one for one in candidates if one.remains), key=lambda one: -(one.measured or 0))
     names, measured = [one.compound.name or one.compound.code for one in ranked], [one.measured or 0 for one in ranked]
     sealed = [one.prediction for one in ranked]
     above, below = [(one.high or 0) - one.value for one in sealed], [one.value - (one.low or 0) for one in sealed]
     bars = {"array": above, "arrayminus": below, "color": NEUTRAL, "thickness": 0.6, "width": 0}
     step = -(-len(ranked) // MOST_BOXES)
     return [
-        Panel("Score", panels.table(["", *(one["predictor"] for one in scores)], lines), wide=False),
-        Panel("Errors", _errors(blind_tests.by_predictor(remaining)), "Each predictor's, by compound.", wide=False),
+        Panel("Score", panels.join(dropped, table), note, wide=False),
+        Panel("Errors", _errors(groups), "Each predictor's, by compound.", wide=False),
         Panel(
             "Sealed predictions",
             charts.parity(names, measured, [one.value for one in sealed], error_y=bars),
@@ -135,18 +171,18 @@ def _score(test: BlindTest, remaining: Sequence[Candidate]) -> list[Panel]:
     ]
 
 
-def _errors(predictors: Sequence[Sequence[SealedPrediction]]) -> SafeString:
+def _errors(groups: Sequence[scoring.ScoredGroup]) -> SafeString:
     boxes = [
         {
             "type": "box",
-            "x": [one.value - (one.candidate.measured or 0) for one in several],
-            "text": [label(str(one.candidate)) for one in several],
-            "name": label(several[0].predictor),
+            "x": [one.value - (one.candidate.measured or 0) for one in group.predictions],
+            "text": [label(str(one.candidate)) for one in group.predictions],
+            "name": f"{label(group.predictor)}<br>{group.compounds}",
             "boxpoints": "all",
             "pointpos": 0,
-            "line": {"color": INHIBITOR if several[0].model_id else NEUTRAL, "width": 1},
+            "line": {"color": INHIBITOR if group.predictions[0].model_id else NEUTRAL, "width": 1},
         }
-        for several in predictors
+        for group in groups
     ]
     axis = {"autorange": "reversed", "type": "category"}
     return figure(boxes, x="Predicted − measured IE (%)", y="", height=140 + 60 * len(boxes), yaxis=axis)
@@ -155,11 +191,14 @@ def _errors(predictors: Sequence[Sequence[SealedPrediction]]) -> SafeString:
 def _line(candidate: Candidate) -> tuple[str, ...]:
     sealed = candidate.prediction
     doubt = [f"May not dissolve: about {candidate.solubility_M:.1g} M"] * candidate.doubtful
+    if sealed.known_from:
+        doubt.append(f"Known to the model from {', '.join(dict.fromkeys(row['assay'] for row in sealed.known_from))}")
     return (
         picture(sealed.structure),
         panels.join(panels.link(candidate.compound), panels.notices(doubt)),
         candidate.reason,
         panels.join(panels.link(candidate.parent), f" ({number(candidate.similarity, 3)})" if candidate.parent else ""),
+        f"{candidate.concentration_M:g}",
         panels.join(number(sealed.value), panels.notices([] if sealed.in_domain else ["Out of domain"])),
         f"{number(sealed.low, 0)} to {number(sealed.high, 0)}",
     )

@@ -12,7 +12,15 @@ from core.downloads import csv_download
 from experiments.admin.assays import AssayAdmin
 from experiments.models import Assay
 from modelling.admin import blind_reports
-from modelling.blind_forms import CandidatesForm, CompoundsForm, DropForm, RivalForm, SetUpForm
+from modelling.blind_forms import (
+    CancelForm,
+    CandidateForm,
+    CandidatesForm,
+    CompoundsForm,
+    DropForm,
+    RivalForm,
+    SetUpForm,
+)
 from modelling.models import BlindTest
 from modelling.services import blind_tests, candidates, ordering, sealing
 from registry.services import lookup
@@ -26,7 +34,17 @@ class BlindTestAdmin(ReadOnlyAdmin):
     list_filter = ["assay", "state"]
     list_select_related = ["assay", "catalogue"]
     actions_list = ["import_predictions"]
-    actions_detail = ["order_list", "mark_ordered", "set_up", "download", "add_compounds", "drop", "seal_model"]
+    actions_detail = [
+        "order_list",
+        "mark_ordered",
+        "set_up",
+        "download",
+        "add_compounds",
+        "drop",
+        "unmark_insoluble",
+        "seal_model",
+        "cancel",
+    ]
     import_predictions = import_button(
         "predictions",
         "Your own predictions for a blind test: a row for each unmeasured candidate, with the columns compound and "
@@ -45,7 +63,7 @@ class BlindTestAdmin(ReadOnlyAdmin):
         """The others are linked from the panels that they belong to."""
         if name == "mark_ordered":
             return test.state == BlindTest.State.PROPOSED
-        return name == "download" or (name in ("order_list", "set_up") and test.state in BlindTest.OPEN)
+        return name == "download" or (name in ("order_list", "set_up", "cancel") and test.state in BlindTest.OPEN)
 
     def panels(self, request: HttpRequest, test: BlindTest) -> list[Panel]:
         return blind_reports.page(test, request.user)
@@ -85,6 +103,29 @@ class BlindTestAdmin(ReadOnlyAdmin):
     def drop(self, request: HttpRequest, test: BlindTest, *, compound: str, **choices: Any) -> Model:
         successor = blind_tests.drop(test=test, compound=lookup.compound(compound), **choices)
         messages.success(request, f"{successor} takes its place." if successor else "No reserve takes its place.")
+        return test
+
+    @operation(
+        "Remove the mark 'insoluble'",
+        permission=CHANGE,
+        icon="undo",
+        form=CandidateForm,
+        explanation="The candidate stays dropped, but blind tests can take the compound again.",
+    )
+    def unmark_insoluble(self, request: HttpRequest, test: BlindTest, *, compound: str) -> Model:
+        blind_tests.unmark_insoluble(test=test, compound=lookup.compound(compound))
+        return test
+
+    @operation(
+        "Cancel the test",
+        permission=PROPOSE,
+        icon="cancel",
+        form=CancelForm,
+        explanation="It stays on record with its predictions, and is never scored. Its unmeasured compounds are free "
+        "for other tests, and their empty flasks are removed.",
+    )
+    def cancel(self, request: HttpRequest, test: BlindTest, *, reason: str) -> Model:
+        blind_tests.cancel(test=test, reason=reason)
         return test
 
     @operation("Seal another model's predictions", permission=SEAL, icon="lock", form=RivalForm)

@@ -62,7 +62,9 @@ class LandscapeAdmin(ReadOnlyAdmin):
             "hint": hint if landscape.catalogue else "Draw it with a catalogue to see what can be bought nearby.",
             "may_add": request.user.has_perm(PROPOSE),
             "token": get_token(request),
-            "tests": landscape.assay.blind_tests.filter(state=BlindTest.State.PROPOSED),
+            "tests": landscape.assay.blind_tests.filter(state__in=BlindTest.OPEN)
+            .select_related("model__assay")
+            .defer("model__weights", "model__validation"),
         }
         outdated = ["The tested compounds or the catalogue have changed since."] * landscapes.is_outdated(landscape)
         content = panels.join(panels.notices(outdated), render_to_string("modelling/landscape.html", context))
@@ -89,14 +91,21 @@ class LandscapeAdmin(ReadOnlyAdmin):
 
     def nearest(self, request: HttpRequest, object_id: int) -> HttpResponse:
         landscape, compound = self._point(request, object_id)
+        asked = request.GET.get("test", "")
+        test = landscape.assay.blind_tests.filter(id=asked).first() if asked.isdecimal() and len(asked) < 18 else None
         try:
-            neighbours = landscapes.nearest(landscape, compound)
+            found = landscapes.nearest(landscape, compound, test)
         except Refusal as refusal:
             return HttpResponse(panels.notices([str(refusal)]))
-        molar, may_add = landscape.assay.protocol.concentration_M, request.user.has_perm(PROPOSE)
+        lines = (_line(one, found.concentration_m, request.user.has_perm(PROPOSE)) for one in found.neighbours)
         header = ["Structure", "Compound", "Similarity", "Predicted IE (%)", ""]
-        table = panels.table(header, (_line(one, molar, may_add) for one in neighbours), "None in a catalogue.")
-        return HttpResponse(format_html("<h2>Nearest to {}</h2>{}", panels.link(compound), table))
+        # The basket posts these two, so that what is sealed is what this shows.
+        predictor = found.model and format_html(
+            '<p class="eu-note" data-version="{}" data-molar="{}">Predicted by {} at {} M.</p>',
+            *(found.model.version, repr(found.concentration_m), panels.link(found.model), f"{found.concentration_m:g}"),
+        )
+        table = panels.table(header, lines, "None in a catalogue.")
+        return HttpResponse(format_html("<h2>Nearest to {}</h2>{}{}", panels.link(compound), predictor or "", table))
 
     @action(description="Download", icon="download")
     def download(self, request: HttpRequest, object_id: str) -> HttpResponseBase:

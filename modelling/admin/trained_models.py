@@ -7,16 +7,16 @@ from django.db.models import Model
 from django.http import HttpRequest, HttpResponse
 from django.utils.html import format_html_join
 from django.utils.safestring import SafeString
-from django.utils.text import Truncator, capfirst
+from django.utils.text import Truncator
 
 from core.admin import panels
 from core.admin.base import ReadOnlyAdmin, operation
 from core.admin.panels import Panel, number
 from modelling.admin import reports
-from modelling.admin.assays import TRAIN, operation_by_kind, roll_back_button
+from modelling.admin.assays import TRAIN, history_panel, operation_by_kind, roll_back_button
 from modelling.forms import ComparisonForm, ConcentrationForm, ConditionsForm
 from modelling.models import TrainedModel
-from modelling.services import promotion, queries, reaction_queries, training
+from modelling.services import methods, promotion, queries, reaction_queries, training
 from modelling.services.predicting import Prediction
 from modelling.validation.scores import shown
 from registry.admin.pictures import picture
@@ -24,7 +24,6 @@ from registry.admin.reactions import reaction_picture
 
 VIEW = "modelling.view_trainedmodel"
 DESCRIPTORS_LISTED = 50
-CHANGES_SHOWN = 20
 ANSWER = ("80 % interval", "Domain")
 
 
@@ -46,7 +45,7 @@ class ReactionPredictionForm(ConditionsForm):
 class TrainedModelAdmin(ReadOnlyAdmin):
     list_display = ["__str__", "recipe", "rmse", "rmse_of_mean", "is_current", "created_at"]
     list_filter = ["assay"]
-    actions_detail = ["predict", "compare", "make_current", "roll_back", "rebuild"]
+    actions_detail = ["predict", "compare", "make_current", "roll_back", "rebuild", "refit"]
 
     def get_queryset(self, request: HttpRequest) -> Any:
         return promotion.marked_models()
@@ -66,14 +65,16 @@ class TrainedModelAdmin(ReadOnlyAdmin):
     def offers(self, name: str, model: Any) -> bool:
         if name == "compare":
             return promotion.all_models().filter(assay=model.assay).count() > 1
+        if methods.changed(model):
+            return name == "refit" and not model.refits.exists()
         # Rolling back has a button of its own, which posts without asking again.
-        return name != "roll_back" and (name != "make_current" or not model.current)
+        return name not in ("roll_back", "refit") and (name != "make_current" or not model.current)
 
     def panels(self, request: HttpRequest, model: Any) -> list[Panel]:
         names = model.descriptors
         status = {
             "Current": panels.join("Yes ", roll_back_button(request, model)) if model.current else "No",
-            "When trained": model.decision,
+            "Refit of": model.refit_of and panels.link(model.refit_of),
             "Recipe": model.resolved_recipe.label,
         }
         record = {
@@ -82,20 +83,16 @@ class TrainedModelAdmin(ReadOnlyAdmin):
             "Descriptors": ", ".join(names) if len(names) <= DESCRIPTORS_LISTED else f"{len(names):,}",
             "Concentration": model.concentration_M and f"{model.concentration_M:g} M, unless another is asked for",
             "Parameters": ", ".join(f"{name} {value}" for name, value in model.parameters.items()),
+            "Methods": ", ".join(f"{name} {version}" for name, version in model.methods.items()),
+            "Solvents": "Their values are those of its training, whatever is edited since." if model.solvents else None,
             "Libraries": ", ".join(f"{name} {version}" for name, version in model.libraries.items()),
         }
-        changes = model.assay.promotions.select_related("model__assay", "by").defer(
-            "model__weights", "model__validation"
-        )
-        history = [
-            (one.created_at, panels.link(one.model), one.by or "Eudio", capfirst(one.reason))
-            for one in changes[:CHANGES_SHOWN]
-        ]
+        retired = panels.notices(filter(None, [methods.why_retired(model)]))
         return [
-            Panel("Status", panels.facts(status)),
+            Panel("Status", panels.join(retired, panels.facts(status))),
+            *filter(None, [history_panel(request, model.assay)]),
             *reports.validation(model.report, model.dataset, model.unusual_rows),
             Panel("Record", panels.facts(record)),
-            Panel("Changes of the current model", panels.table(["When", "To", "By", "Why"], history)),
         ]
 
     @operation_by_kind("Predict", permission=VIEW, icon="query_stats", pair=(PredictionForm, ReactionPredictionForm))
@@ -128,6 +125,15 @@ class TrainedModelAdmin(ReadOnlyAdmin):
     )
     def rebuild(self, request: HttpRequest, model: TrainedModel) -> Model:
         return training.request_rebuild(model=model)
+
+    @operation(
+        "Refit",
+        permission=TRAIN,
+        icon="replay",
+        explanation="This trains a new version by today's method, with the same recipe and dataset.",
+    )
+    def refit(self, request: HttpRequest, model: TrainedModel) -> Model:
+        return training.request_refit(model=model)
 
 
 def _typed_lines(text: str) -> list[str]:

@@ -16,7 +16,15 @@ from core.downloads import csv_download
 from core.errors import Refusal
 from experiments.models import Assay
 from modelling.api.versions import row_of
-from modelling.blind_forms import CandidatesForm, DropForm, RivalForm, SetUpForm
+from modelling.blind_forms import (
+    CancelForm,
+    CandidateForm,
+    CandidatesForm,
+    DropForm,
+    QuestionForm,
+    RivalForm,
+    SetUpForm,
+)
 from modelling.models import BlindTest, Candidate, SealedPrediction
 from modelling.services import blind_tests, candidates, ordering, sealing
 from modelling.services.sealing import Guess
@@ -28,13 +36,14 @@ NAMED_BY = "Its id, name, CAS number or SMILES."
 
 ProposalSerializer = serializer_for(CandidatesForm, "Proposal", assay=row_of(Assay))
 DropSerializer, SetUpSerializer, RivalSerializer = map(serializer_for, (DropForm, SetUpForm, RivalForm))
+UnmarkSerializer, CancelSerializer = serializer_for(CandidateForm, "Unmark"), serializer_for(CancelForm)
 
 
 class AdditionSerializer(serializers.Serializer):
     compounds = serializers.ListField(child=serializers.CharField(help_text=NAMED_BY), max_length=sealing.MOST_BY_HAND)
 
 
-class HandPickedSerializer(AdditionSerializer):
+class HandPickedSerializer(AdditionSerializer, serializer_for(QuestionForm)):  # type: ignore[misc]
     assay = row_of(Assay)
 
 
@@ -101,7 +110,7 @@ class BlindTestViewSet(viewsets.ReadOnlyModelViewSet):
     def by_hand(self, request: Request) -> Response:
         """Starts a blind test with compounds of your own choice."""
         given = validated(HandPickedSerializer, request)
-        return accepted(sealing.request_by_hand(assay=given["assay"], compounds=_compounds(given["compounds"])))
+        return accepted(sealing.request_by_hand(compounds=_compounds(given.pop("compounds")), **given))
 
     @extend_schema(request=AdditionSerializer, responses={202: JobSerializer})
     @action(detail=True, methods=["post"], permission=PROPOSE)
@@ -114,6 +123,21 @@ class BlindTestViewSet(viewsets.ReadOnlyModelViewSet):
     def drop(self, request: Request, pk: Any) -> Response:
         test, given = self.get_object(), validated(DropSerializer, request)
         blind_tests.drop(test=test, compound=lookup.compound(given.pop("compound")), **given)
+        return self.retrieve(request)
+
+    @extend_schema(request=UnmarkSerializer)
+    @action(detail=True, methods=["post"], url_path="unmark-insoluble", permission=CHANGE)
+    def unmark_insoluble(self, request: Request, pk: Any) -> Response:
+        """Lets blind tests take a candidate again that was dropped as insoluble."""
+        compound = lookup.compound(validated(UnmarkSerializer, request)["compound"])
+        blind_tests.unmark_insoluble(test=self.get_object(), compound=compound)
+        return self.retrieve(request)
+
+    @extend_schema(request=CancelSerializer)
+    @action(detail=True, methods=["post"], permission=PROPOSE)
+    def cancel(self, request: Request, pk: Any) -> Response:
+        """The test stays on record with the reason, and its unmeasured compounds are free again."""
+        blind_tests.cancel(test=self.get_object(), **validated(CancelSerializer, request))
         return self.retrieve(request)
 
     @extend_schema(request=EnvelopeSerializer)

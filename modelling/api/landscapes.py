@@ -15,7 +15,7 @@ from core.downloads import csv_download
 from experiments.models import Assay
 from modelling.api.versions import row_of
 from modelling.blind_forms import LandscapeForm
-from modelling.models import Landscape
+from modelling.models import BlindTest, Landscape
 from modelling.services import landscapes
 from registry.services import lookup
 
@@ -30,6 +30,9 @@ class LandscapeSerializer(serializers.ModelSerializer):
 
 class PointSerializer(serializers.Serializer):
     compound = serializers.CharField(required=False, allow_blank=True, help_text="Its id, name, CAS number or SMILES.")
+    test = row_of(
+        BlindTest, required=False, help_text="Predict as this blind test would seal; by default, as a new one."
+    )
 
 
 class PurchasableSerializer(serializers.Serializer):
@@ -42,7 +45,16 @@ class PurchasableSerializer(serializers.Serializer):
     high = serializers.FloatField(source="prediction.high", allow_null=True)
     in_domain = serializers.BooleanField(source="prediction.in_domain", allow_null=True)
     solubility_M = serializers.FloatField(source="solubility_m")
+    model = serializers.SerializerMethodField(help_text="The version that predicts.")
+    concentration_M = serializers.SerializerMethodField()
     obstacle = serializers.CharField(help_text="Why it cannot join a blind test, if so.")
+
+    def get_model(self, neighbour: landscapes.Neighbour) -> int | None:
+        model = self.context["neighbourhood"].model
+        return model and model.version
+
+    def get_concentration_M(self, neighbour: landscapes.Neighbour) -> float:
+        return self.context["neighbourhood"].concentration_m
 
 
 class LandscapeViewSet(viewsets.ReadOnlyModelViewSet):
@@ -68,4 +80,5 @@ class LandscapeViewSet(viewsets.ReadOnlyModelViewSet):
         asked.is_valid(raise_exception=True)
         text = asked.validated_data.get("compound")
         compound = lookup.compound(text) if text else landscapes.best_tested(landscape)
-        return Response(PurchasableSerializer(landscapes.nearest(landscape, compound), many=True).data)
+        found = landscapes.nearest(landscape, compound, asked.validated_data.get("test"))
+        return Response(PurchasableSerializer(found.neighbours, many=True, context={"neighbourhood": found}).data)

@@ -19,7 +19,7 @@ from experiments.models import Assay
 from modelling.api.versions import ScoresSerializer, row_of
 from modelling.forms import ComparisonForm, ConcentrationForm, ConditionsForm, TrainingForm
 from modelling.models import Dataset, FeatureSet, TrainedModel
-from modelling.services import comparing, promotion, queries, reaction_queries, tables, training
+from modelling.services import comparing, methods, promotion, queries, reaction_queries, tables, training
 
 VIEW, TRAIN = "modelling.view_trainedmodel", "modelling.add_trainedmodel"
 
@@ -50,11 +50,23 @@ ComparisonSerializer = serializer_for(ComparisonForm)
 
 class TrainedModelSerializer(serializers.ModelSerializer):
     current = serializers.BooleanField()
+    retired_because = serializers.SerializerMethodField(help_text="Why it no longer predicts, if so.")
     scores = ScoresSerializer(source="report.validations", many=True)
 
     class Meta:
         model = TrainedModel
         exclude = ["weights"]
+
+    def get_retired_because(self, model: TrainedModel) -> str:
+        return methods.why_retired(model)
+
+
+class HistoryEntrySerializer(serializers.Serializer):
+    when = serializers.DateTimeField()
+    version = serializers.IntegerField(source="model.version")
+    by = serializers.CharField()
+    became_current = serializers.BooleanField()
+    reason = serializers.CharField()
 
 
 class NeighbourSerializer(serializers.Serializer):
@@ -120,7 +132,7 @@ class TrainedModelViewSet(viewsets.ReadOnlyModelViewSet):
             found = reaction_queries.predict_typed(model, given["reactions"])
         else:
             found = queries.predict_texts(model, given["smiles"], given.get("concentration_M"))
-        return Response([asdict(one) for one in found])
+        return Response([{name: value for name, value in asdict(one).items() if name != "box"} for one in found])
 
     @extend_schema(responses=CSV)
     @action(detail=True)
@@ -169,3 +181,15 @@ class TrainedModelViewSet(viewsets.ReadOnlyModelViewSet):
     def rebuild(self, request: Request, pk: Any) -> Response:
         """Fits it again from its record. The job says how far the predictions differ."""
         return accepted(training.request_rebuild(model=self.get_object()))
+
+    @extend_schema(request=None, responses={202: JobSerializer})
+    @action(detail=True, methods=["post"], permission=TRAIN)
+    def refit(self, request: Request, pk: Any) -> Response:
+        """Trains the successor of a version that no longer predicts, on the same dataset."""
+        return accepted(training.request_refit(model=self.get_object()))
+
+    @extend_schema(responses=HistoryEntrySerializer(many=True), filters=False)
+    @action(detail=True, pagination_class=None)
+    def history(self, request: Request, pk: Any) -> Response:
+        """How the current model of its assay came to be, the latest event first."""
+        return Response(HistoryEntrySerializer(promotion.history(self.get_object().assay), many=True).data)

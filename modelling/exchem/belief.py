@@ -10,19 +10,20 @@ from scipy.special import ndtr, ndtri
 from scipy.stats import rankdata
 
 from modelling.descriptors.solution import NAMES
-from modelling.learners import solutions
+from modelling.learners.solutions import Likeness
 
 # All as shares of the merits' variance: the noise, the level common to all compounds, and the covariance's two parts.
 NOISE, LEVEL, CHEMISTRY, STRUCTURE = 0.25, 1.0, 0.7, 1.0
 # Candidates, and columns, at a time. Both limit the memory.
 BLOCK, COLUMNS = 2000, 32
+LIKENESS = Likeness()
 
 
 def _normal_scores(x: np.ndarray) -> np.ndarray:
     """Most descriptors have a long tail, which would leave all ordinary compounds looking alike."""
     scores = ndtri((rankdata(x, axis=0) - 0.5) / len(x))
     scores = scores[:, scores.std(axis=0) > 1e-6]
-    return np.clip((scores - scores.mean(axis=0)) / scores.std(axis=0), -solutions.FURTHEST, solutions.FURTHEST)
+    return np.clip((scores - scores.mean(axis=0)) / scores.std(axis=0), -LIKENESS.furthest, LIKENESS.furthest)
 
 
 class Covariance:
@@ -32,19 +33,19 @@ class Covariance:
     """
 
     def __init__(self, x: np.ndarray) -> None:
-        self.x, self.scales = x, solutions.scaling(x)
-        self.strength = float(solutions.strength(x[:1])[0])
+        self.x, self.scales = x, LIKENESS.scaling(x)
+        self.strength = float(LIKENESS.strength(x[:1])[0])
         structure = x[:, len(NAMES) : -1]
         starts = range(0, structure.shape[1], COLUMNS)
         self.scores = np.hstack([_normal_scores(structure[:, start : start + COLUMNS]) for start in starts])
         self.variance = float(self(np.arange(1), np.arange(1))[0, 0])
 
     def __call__(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
-        chemistry = np.add(*solutions.covariance(self.x[rows], self.x[others], self.scales)) / self.strength**2
+        chemistry = np.add(*LIKENESS.covariance(self.x[rows], self.x[others], self.scales)) / self.strength**2
         one, other = self.scores[rows], self.scores[others]
         squared = np.vecdot(one, one)[:, None] + np.vecdot(other, other) - 2 * one @ other.T
         apart = np.sqrt(np.maximum(squared, 0) / max(one.shape[1], 1))
-        return LEVEL + CHEMISTRY * chemistry + STRUCTURE * solutions.matern(apart)
+        return LEVEL + CHEMISTRY * chemistry + STRUCTURE * LIKENESS.matern(apart)
 
 
 class Belief:

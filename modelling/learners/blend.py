@@ -6,8 +6,10 @@ from typing import Self
 import numpy as np
 
 from core.progress import SILENT, Progress
-from modelling.learners import gaussian, solutions, threads, trees
+from modelling.learners import gaussian, threads, trees
 from modelling.learners.base import Learner
+from modelling.learners.gaussian import Scatter
+from modelling.learners.solutions import Likeness
 
 # A process needs memory by the square of its rows, so beyond this many it takes a sample. The trees take all.
 MOST_ROWS = 6000
@@ -20,9 +22,33 @@ ROWS_WORTH_THREADS = 2500
 class Blend(Learner):
     """A row is a solution, as `solutions` defines it, and last the number of its assay. It predicts for assay 0."""
 
-    def __init__(self, trees: int = 200, seed: int = 0) -> None:
+    def __init__(
+        self,
+        trees: int = 200,
+        seed: int = 0,
+        half_m: float = Likeness.half_m,
+        trace: float = Likeness.trace,
+        reach: float = Likeness.reach,
+        furthest: float = Likeness.furthest,
+        noise: float = Scatter.noise,
+        largest_residual: float = Scatter.largest_residual,
+        own_trend: float = Scatter.own_trend,
+        own_peculiarity: float = Scatter.own_peculiarity,
+    ) -> None:
         self.trees = trees
         self.seed = seed
+        self.half_m = half_m
+        self.trace = trace
+        self.reach = reach
+        self.furthest = furthest
+        self.noise = noise
+        self.largest_residual = largest_residual
+        self.own_trend = own_trend
+        self.own_peculiarity = own_peculiarity
+
+    @property
+    def likeness(self) -> Likeness:
+        return Likeness(self.half_m, self.trace, self.reach, self.furthest)
 
     def fit(
         self, x: np.ndarray, y: np.ndarray, groups: Sequence[str] | None = None, progress: Progress = SILENT
@@ -30,7 +56,7 @@ class Blend(Learner):
         x, assay = x[:, :-1], x[:, -1].astype(int)
         own = assay == 0
         count = min(self.trees, max(FEWEST_TREES, TREES_TIMES_ROWS // own.sum()))
-        self.arrays_ = trees.grow(_with_doses(x[own]), y[own], int(count), self.seed)
+        self.arrays_ = trees.grow(self._with_doses(x[own]), y[own], int(count), self.seed)
         progress(0.5)
         taken = np.sort(np.random.default_rng(self.seed).permutation(len(y))[:MOST_ROWS])
         with threads.blas(small=len(y) < ROWS_WORTH_THREADS):
@@ -41,14 +67,16 @@ class Blend(Learner):
         numbers: dict[bytes, int] = {}
         solution = np.array([numbers.setdefault(row.tobytes(), len(numbers)) for row in x])
         known = x[np.unique(solution, return_index=True)[1]]
-        self.arrays_ |= {"known": known, **solutions.scaling(known)}
+        self.arrays_ |= {"known": known, **self.likeness.scaling(known)}
         trend, peculiar = np.empty((2, len(known), len(known)))
         for start in range(0, len(known), self.block):
             rows = slice(start, start + self.block)
-            trend[rows], peculiar[rows] = solutions.covariance(known[rows], known, self.arrays_)
+            trend[rows], peculiar[rows] = self.likeness.covariance(known[rows], known, self.arrays_)
         subsets = [assay == 0, assay >= 0] if assay.any() else [assay == 0]
+        scatter = Scatter(self.noise, self.largest_residual, self.own_trend, self.own_peculiarity)
+        strength = self.likeness.strength(known)
         fitted = [
-            gaussian.posterior(trend, peculiar, solutions.strength(known), solution[rows], assay[rows], y[rows])
+            gaussian.posterior(trend, peculiar, strength, solution[rows], assay[rows], y[rows], scatter)
             for rows in subsets
         ]
         # Predictions are linear in these, so the mean of two processes is one more set of them.
@@ -58,10 +86,10 @@ class Blend(Learner):
         """Each tree, blended with the two processes."""
         x, arrays = x[:, :-1], self.arrays_
         with threads.blas(small=True):
-            trend, peculiar = solutions.covariance(x, arrays["known"], arrays)
+            trend, peculiar = self.likeness.covariance(x, arrays["known"], arrays)
             smooth = trend @ arrays["trend_weights"] + peculiar @ arrays["peculiar_weights"]
-        return (2 * (arrays["level"] * solutions.strength(x) + smooth) + trees.predictions(arrays, _with_doses(x))) / 3
+        processes = arrays["level"] * self.likeness.strength(x) + smooth
+        return (2 * processes + trees.predictions(arrays, self._with_doses(x))) / 3
 
-
-def _with_doses(x: np.ndarray) -> np.ndarray:
-    return np.column_stack([x[:, :-1], solutions.doses(x), np.log10(x[:, -1])])
+    def _with_doses(self, x: np.ndarray) -> np.ndarray:
+        return np.column_stack([x[:, :-1], self.likeness.doses(x), np.log10(x[:, -1])])

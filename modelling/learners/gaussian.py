@@ -8,12 +8,16 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
-# As a share of an assay's variance.
-NOISE = 0.125
-# In standard deviations: the tail of accelerators is longer than a Gaussian's.
-LARGEST_RESIDUAL = 2.5
-# How much of the trend, and of a compound's peculiarity, is an assay's own however well it agrees with another.
-OWN_TREND, OWN_PECULIARITY = 0.1, 0.5
+
+@dataclass(frozen=True)
+class Scatter:
+    # As a share of an assay's variance.
+    noise: float = 0.125
+    # In standard deviations: the tail of accelerators is longer than a Gaussian's.
+    largest_residual: float = 2.5
+    # How much of the trend, and of a compound's peculiarity, is an assay's own however well it agrees with another.
+    own_trend: float = 0.1
+    own_peculiarity: float = 0.5
 
 
 @dataclass(frozen=True)
@@ -45,18 +49,19 @@ def posterior(
     solution: np.ndarray,
     assay: np.ndarray,
     y: np.ndarray,
+    scatter: Scatter,
 ) -> Posterior:
-    """The first three are by solution, and the last three by result."""
+    """The first three are by solution, and the next three by result."""
     strong = strength[solution]
     total = np.bincount(assay, strong**2) + 1e-12
     levels = np.bincount(assay, y * strong) / total
     residual = y - levels[assay] * strong
     scales = np.sqrt(np.bincount(assay, residual**2) / total) + 1e-9
-    residual = np.clip(residual / scales[assay], -LARGEST_RESIDUAL, LARGEST_RESIDUAL)
+    residual = np.clip(residual / scales[assay], -scatter.largest_residual, scatter.largest_residual)
 
     agreed = agreement(solution, assay, residual)
-    links = [(1 - own) * agreed + own * np.eye(len(agreed)) for own in (OWN_TREND, OWN_PECULIARITY)]
-    covariance = np.diag(np.full(len(y), NOISE))
+    links = [(1 - own) * agreed + own * np.eye(len(agreed)) for own in (scatter.own_trend, scatter.own_peculiarity)]
+    covariance = np.diag(np.full(len(y), scatter.noise))
     for part, link in zip((trend, peculiar), links, strict=True):
         covariance += part[solution][:, solution] * link[assay][:, assay]
     duals = cho_solve(cho_factor(covariance, lower=True, overwrite_a=True, check_finite=False), residual)

@@ -5,8 +5,7 @@ compare reactions. So the training rows decide, by their likelihood, how far rea
 of temperature, and whether substrate and reagent add up.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Self
 
 import numpy as np
@@ -18,32 +17,47 @@ from core.progress import SILENT, Progress
 from modelling.descriptors.reaction_centre import COUNTS, STATE
 from modelling.learners import threads, trees
 from modelling.learners.base import Learner
-from registry.chemistry import solvents
 
 STRUCTURE, CONDITIONS = slice(STATE.stop), slice(STATE.stop, None)
-TREES_SHARE = 0.3
 # The process needs memory by the square of its rows, and its weights many fits. Beyond these, each takes a sample.
 MOST_ROWS, MOST_ROWS_FOR_WEIGHTS = 6000, 700
 ROWS_WORTH_THREADS = 2500
 # The weights start from these shares of the variance: structure alone, with solvent, with temperature; and noise.
 FIRST_SHARES, FIRST_NOISE, LEAST_NOISE = (1, 0.15, 0.15), 0.02, 0.001
 PRIOR_SD_OF_LOG_WEIGHT, STEPS = 2.0, 25
-# Seven of the scales restate the refractive index and the permittivity, and so count less.
-SCALE_WEIGHTS = np.array([0.5] * 2 + [0.45] * 5 + [1] * 6)
-SOLVENT_LENGTH = 5.0
-ROOM_K, UNIT_OF_INVERSE_K = 298.15, 0.0005
-# A row further than this from what the others say, in standard deviations, is given as much more noise.
-OUTLIER = 2.0
+# How far apart two solvents may be on each scale and still be alike: five standard deviations of the standard solvents,
+# and about twice that for the first seven scales, which restate the refractive index and the permittivity.
+SOLVENT_LENGTHS = (
+    *(0.33914970, 0.21148939, 2.63401460, 1.78121029, 1.06763561, 2.36672393, 0.22145243),
+    *(2.03508166, 1.52727817, 1.35232886, 0.62861318, 1.42658842, 1.27738269),
+)
 
 Arrays = Mapping[str, np.ndarray]
 
 
 class ReactionBlend(Learner):
-    """A row is one of the pool `cgr_centre`."""
+    """A row is one of the pool `cgr_centre`.
 
-    def __init__(self, trees: int = 200, seed: int = 0) -> None:
+    One that lies more than `outlier` standard deviations from what the others say is given as much more noise.
+    """
+
+    def __init__(
+        self,
+        trees: int = 200,
+        seed: int = 0,
+        trees_share: float = 0.3,
+        solvent_lengths: Sequence[float] = SOLVENT_LENGTHS,
+        room_k: float = 298.15,
+        unit_of_inverse_k: float = 0.0005,
+        outlier: float = 2.0,
+    ) -> None:
         self.trees = trees
         self.seed = seed
+        self.trees_share = trees_share
+        self.solvent_lengths = solvent_lengths
+        self.room_k = room_k
+        self.unit_of_inverse_k = unit_of_inverse_k
+        self.outlier = outlier
 
     def fit(
         self, x: np.ndarray, y: np.ndarray, groups: Sequence[str] | None = None, progress: Progress = SILENT
@@ -66,17 +80,39 @@ class ReactionBlend(Learner):
         }
         with threads.blas(small=True):
             few = slice(MOST_ROWS_FOR_WEIGHTS)
-            weights, noise = _likeliest(x[few], residual[few], self.arrays_)
+            weights, noise = _likeliest(x[few], residual[few], self.arrays_, self._by_conditions)
         self.arrays_["weights"] = weights
         with threads.blas(small=len(y) < ROWS_WORTH_THREADS):
-            self.arrays_["duals"] = unit * _robust_duals(_covariance(x, self.arrays_), noise, residual)
+            self.arrays_["duals"] = unit * _robust_duals(self._covariance(x), noise, residual, self.outlier)
         return self
 
     def members(self, x: np.ndarray) -> np.ndarray:
         """Each tree, blended with the process."""
         with threads.blas(small=True):
-            smooth = self.arrays_["level"] + _covariance(x, self.arrays_) @ self.arrays_["duals"]
-        return (1 - TREES_SHARE) * smooth + TREES_SHARE * trees.predictions(self.arrays_, x[:, STATE.start :])
+            smooth = self.arrays_["level"] + self._covariance(x) @ self.arrays_["duals"]
+        return (1 - self.trees_share) * smooth + self.trees_share * trees.predictions(self.arrays_, x[:, STATE.start :])
+
+    def _by_conditions(self, ours: np.ndarray, theirs: np.ndarray) -> Iterator[np.ndarray]:
+        """A constant, the likeness of the solvents, and a line in 1/T, as Arrhenius and van 't Hoff have it."""
+        yield np.ones((len(ours), len(theirs)))
+        lengths = np.array(self.solvent_lengths)
+        yield _matern(cdist(ours[:, 1:-1] / lengths, theirs[:, 1:-1] / lengths))
+        one, other = ((part[:, 0].astype(float) - 1 / self.room_k) / self.unit_of_inverse_k for part in (ours, theirs))
+        yield np.outer(one, other)
+
+    def _covariance(self, x: np.ndarray) -> np.ndarray:
+        """Of these rows with the training rows."""
+        arrays, (ours, structure) = self.arrays_, _distinct(x)
+        weighted = np.zeros((len(FIRST_SHARES), len(ours), len(arrays["known"])))
+        for weights, alike in zip(arrays["weights"].T, _by_structure(ours, arrays["known"], arrays), strict=True):
+            weighted += weights[:, None, None] * alike
+        total = np.zeros((len(x), len(arrays["structure"])))
+        for start in range(0, len(x), self.block):
+            rows = slice(start, start + self.block)
+            conditions = self._by_conditions(x[rows, CONDITIONS], arrays["conditions"])
+            for part, alike in zip(weighted, conditions, strict=True):
+                total[rows] += alike * part[structure[rows]][:, arrays["structure"]]
+        return total
 
 
 def _distinct(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -106,39 +142,15 @@ def _by_structure(ours: np.ndarray, theirs: np.ndarray, arrays: Arrays) -> Itera
     yield _matern(np.sqrt(np.maximum(squares, 0) / max(varying.sum(), 1)))
 
 
-@cache
-def _scale_units() -> np.ndarray:
-    return np.std([liquid.scales for liquid in solvents.standard()], axis=0) / SCALE_WEIGHTS * SOLVENT_LENGTH
-
-
-def _by_conditions(ours: np.ndarray, theirs: np.ndarray) -> Iterator[np.ndarray]:
-    """A constant, the likeness of the solvents, and a line in 1/T, as Arrhenius and van 't Hoff have it."""
-    yield np.ones((len(ours), len(theirs)))
-    yield _matern(cdist(ours[:, 1:-1] / _scale_units(), theirs[:, 1:-1] / _scale_units()))
-    yield np.outer(*((part[:, 0].astype(float) - 1 / ROOM_K) / UNIT_OF_INVERSE_K for part in (ours, theirs)))
-
-
-def _covariance(x: np.ndarray, arrays: Arrays) -> np.ndarray:
-    """Of these rows with the training rows."""
-    ours, structure = _distinct(x)
-    weighted = np.zeros((len(FIRST_SHARES), len(ours), len(arrays["known"])))
-    for weights, alike in zip(arrays["weights"].T, _by_structure(ours, arrays["known"], arrays), strict=True):
-        weighted += weights[:, None, None] * alike
-    total = np.zeros((len(x), len(arrays["structure"])))
-    for start in range(0, len(x), Learner.block):
-        rows = slice(start, start + Learner.block)
-        for part, alike in zip(weighted, _by_conditions(x[rows, CONDITIONS], arrays["conditions"]), strict=True):
-            total[rows] += alike * part[structure[rows]][:, arrays["structure"]]
-    return total
-
-
-def _likeliest(x: np.ndarray, y: np.ndarray, arrays: Arrays) -> tuple[np.ndarray, float]:
+def _likeliest(
+    x: np.ndarray, y: np.ndarray, arrays: Arrays, by_conditions: Callable[..., Iterator[np.ndarray]]
+) -> tuple[np.ndarray, float]:
     """The weights w(c, s) and the noise. The gradient of −ln p(y) by the covariance K is (K⁻¹ − K⁻¹y yᵀK⁻¹) / 2."""
     known, structure = _distinct(x)
     lower = np.tril_indices(len(y))
     pairs = structure[lower[0]], structure[lower[1]]
     structures = np.array([alike[pairs] for alike in _by_structure(known, known, arrays)])
-    conditions = np.array([alike[lower] for alike in _by_conditions(x[:, CONDITIONS], x[:, CONDITIONS])])
+    conditions = np.array([alike[lower] for alike in by_conditions(x[:, CONDITIONS], x[:, CONDITIONS])])
     shares = np.where(lower[0] == lower[1], 0.5, 1)
     start = np.log([*np.repeat(FIRST_SHARES, len(structures)) / len(structures), FIRST_NOISE])
 
@@ -159,12 +171,12 @@ def _likeliest(x: np.ndarray, y: np.ndarray, arrays: Arrays) -> tuple[np.ndarray
     return found[:-1].reshape(len(conditions), -1), float(found[-1] + LEAST_NOISE)
 
 
-def _robust_duals(covariance: np.ndarray, noise: float, y: np.ndarray) -> np.ndarray:
+def _robust_duals(covariance: np.ndarray, noise: float, y: np.ndarray, outlier: float) -> np.ndarray:
     """K⁻¹y, once the rows that contradict the others count less. A row's left-out error is (K⁻¹y)ᵢ / (K⁻¹)ᵢᵢ."""
     diagonal = np.diag_indices(len(y))
     covariance[diagonal] += noise
     inverse_root = lapack.dtrtri(cholesky(covariance, lower=True, check_finite=False), lower=1, overwrite_c=1)[0]
     precision = np.einsum("ij,ij->j", inverse_root, inverse_root)
     surprise = np.square(inverse_root.T @ (inverse_root @ y)) / precision
-    covariance[diagonal] += np.maximum(surprise / OUTLIER**2 - 1, 0) / precision
+    covariance[diagonal] += np.maximum(surprise / outlier**2 - 1, 0) / precision
     return cho_solve((cholesky(covariance, lower=True, check_finite=False), True), y, check_finite=False)

@@ -13,23 +13,34 @@ from modelling.descriptors import solution
 from modelling.selection import vote
 from modelling.validation.intervals import EFFICIENCY, LOGARITHM, Scale
 
-# By path, since scikit-learn takes a second to load. A learner has fit(x, y, groups, progress), predict(x), its
-# members' predictions as members(x), its fitted state as the plain arrays `arrays_`, and restore(arrays).
+
+@dataclass(frozen=True)
+class LearnerMethod:
+    """A learner has fit(x, y, groups, progress), predict(x), its members' predictions as members(x), its fitted state
+    as the plain arrays `arrays_`, and restore(arrays). Every constant that it predicts with is a parameter.
+    """
+
+    # Named and not imported, since scikit-learn takes a second to load.
+    path: str
+    # Raise it when stored weights and parameters would predict anything else. Older models are then refitted.
+    version: str
+
+
 LEARNERS = {
-    "blend": "modelling.learners.blend:Blend",
-    "networks": "modelling.learners.paper:PaperNetworks",
-    "searched_networks": "modelling.learners.search:SearchedNetworks",
-    "ordinal_networks": "modelling.learners.ordinal:OrdinalNetworks",
-    "kernel_ridge": "modelling.learners.ridge:KernelRidge",
-    "random_forest": "modelling.learners.forest:RandomForest",
-    "reaction_blend": "modelling.learners.reaction_blend:ReactionBlend",
+    "blend": LearnerMethod("modelling.learners.blend:Blend", "1"),
+    "networks": LearnerMethod("modelling.learners.paper:PaperNetworks", "1"),
+    "searched_networks": LearnerMethod("modelling.learners.search:SearchedNetworks", "1"),
+    "ordinal_networks": LearnerMethod("modelling.learners.ordinal:OrdinalNetworks", "1"),
+    "kernel_ridge": LearnerMethod("modelling.learners.ridge:KernelRidge", "1"),
+    "random_forest": LearnerMethod("modelling.learners.forest:RandomForest", "1"),
+    "reaction_blend": LearnerMethod("modelling.learners.reaction_blend:ReactionBlend", "1"),
 }
 # The pool whose columns are the similarities to each of the dataset's compounds.
 SOAP = "soap"
 
 
 def learner(name: str, **parameters: Any) -> Any:
-    return resolve_name(LEARNERS[name])(**parameters)
+    return resolve_name(LEARNERS[name].path)(**parameters)
 
 
 @dataclass(frozen=True)
@@ -65,6 +76,13 @@ class Recipe:
     # A smaller learner for the folds of validation, which are fitted many times over.
     in_validation: Mapping[str, Any] = field(default_factory=dict)
     scale: Scale = EFFICIENCY
+
+    @classmethod
+    def load(cls, stored: Mapping[str, Any]) -> Self:
+        """From what `dataclasses.asdict` gave."""
+        features = stored["features"] if isinstance(stored["features"], str) else Selection(**stored["features"])
+        parts = {"features": features, "scale": Scale(**stored["scale"])}
+        return cls(**{**stored, **parts})
 
     @property
     def selection(self) -> Selection | None:
@@ -117,3 +135,9 @@ BY_KIND = {"compounds": RECIPES, "reactions": REACTION_RECIPES}
 DEFAULT_RECIPE = "best"
 # For a feature set, which a recipe with descriptors of its own cannot use.
 DEFAULT_VOTING_RECIPE = "paper"
+
+
+def resolve(kind: str, name: str, vote: Mapping[str, Any] | None = None) -> Recipe:
+    """Today's recipe of this name, with these settings for its vote."""
+    named = BY_KIND[kind][name]
+    return replace(named, features=Selection(**vote)) if vote else named

@@ -5,10 +5,12 @@ from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
+from django.utils import timezone
 
 from core import audit
 from core.constraints import frozen
 from experiments.models import Assay, Experiment
+from experiments.models.conditions import Conditions
 from modelling.models.versions import TrainedModel
 from registry.models import Batch, Catalogue, Compound
 
@@ -19,6 +21,7 @@ class BlindTest(models.Model):
         ORDERED = "ordered"
         MEASURED = "measured"
         SCORED = "scored"
+        CANCELLED = "cancelled"
 
     OPEN = (State.PROPOSED, State.ORDERED)
 
@@ -30,19 +33,36 @@ class BlindTest(models.Model):
     seed = models.PositiveIntegerField(null=True)
     choices = models.JSONField(default=dict, help_text="The selection's aim and filters.")
     notes = models.TextField(blank=True, help_text="What the selection passed over.")
+    conditions = models.JSONField(help_text="The assay's material and protocol when the predictions were sealed.")
     state = models.CharField(max_length=20, choices=State, default=State.PROPOSED)
-    scores = models.JSONField(null=True, help_text="Of its model's predictions.")
-    other_scores = models.JSONField(default=list, help_text="Of every other predictor's.")
+    scores = models.JSONField(null=True, help_text="Of its model, on the new compounds if there are any.")
+    other_scores = models.JSONField(
+        default=list, help_text="On compounds known elsewhere, and of every other predictor."
+    )
     created_at = models.DateTimeField(auto_now_add=True)
     ordered_at = models.DateTimeField(null=True)
+    cancelled_at = models.DateTimeField(null=True)
+    cancelled_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    cancelled_because = models.TextField(blank=True)
 
     class Meta:
         ordering = ["-id"]
         constraints = [models.UniqueConstraint(fields=["assay", "round"], name="one_blind_test_per_round")]
-        triggers = [pgtrigger.ReadOnly(name="sealed", fields=["assay", "model"])]
+        triggers = [
+            pgtrigger.ReadOnly(name="sealed", fields=["assay", "model", "conditions"]),
+            pgtrigger.Protect(
+                name="cancelled",
+                operation=pgtrigger.UpdateOf("cancelled_at", "cancelled_because"),
+                condition=pgtrigger.Q(old__cancelled_at__isnull=False),
+            ),
+        ]
 
     def __str__(self) -> str:
         return f"{self.assay} blind test {self.round}"
+
+    @property
+    def sealed_conditions(self) -> Conditions:
+        return Conditions(**self.conditions)
 
     @property
     def chosen(self) -> list["Candidate"]:
@@ -58,19 +78,22 @@ class CandidateQuerySet(models.QuerySet["Candidate"]):
         return self.filter(reserve=False, dropped_because="")
 
 
-@audit.tracked(creation=False)
+@audit.tracked(creation=False, exclude=["concentration_M", "measured_on", "results"])
 class Candidate(models.Model):
     blind_test = models.ForeignKey(BlindTest, models.PROTECT, related_name="candidates")
     compound = models.ForeignKey(Compound, models.PROTECT, related_name="candidacies")
+    concentration_M = models.FloatField("concentration (mol/L)", help_text="What its predictions are sealed for.")
     batch = models.ForeignKey(Batch, models.SET_NULL, null=True, related_name="+", help_text="What to order.")
     parent = models.ForeignKey(Compound, models.PROTECT, null=True, related_name="+")
     similarity = models.FloatField(null=True)
     reason = models.TextField(help_text="Why it was chosen.")
     solubility_M = models.FloatField("solubility (mol/L)", help_text="Estimated, at the protocol's pH.")
-    doubtful = models.BooleanField(help_text="Whether that is below the protocol's concentration.")
+    doubtful = models.BooleanField(help_text="Whether that is below its concentration.")
     reserve = models.BooleanField(default=False, help_text="It is sealed, but tested only if it replaces another.")
     experiment = models.ForeignKey(Experiment, models.SET_NULL, null=True, related_name="+")
-    measured = models.FloatField(null=True, help_text="The result that a dataset would take.")
+    measured = models.FloatField(null=True, help_text="The result that answers what was sealed.")
+    measured_on = models.DateField(null=True, help_text="The first day of that result, if it is known.")
+    results = models.JSONField(default=list, help_text="Every result of the compound, with why it does not score.")
     dropped_because = models.TextField(blank=True)
     insoluble = models.BooleanField(default=False, help_text="Whether that is why it was dropped.")
 
@@ -79,6 +102,7 @@ class Candidate(models.Model):
     class Meta:
         ordering = ["id"]
         triggers = [
+            pgtrigger.ReadOnly(name="sealed_solution", fields=["concentration_M"]),
             pgtrigger.Trigger(
                 name="sealed",
                 when=pgtrigger.Before,
@@ -93,7 +117,7 @@ class Candidate(models.Model):
                     END IF;
                     RETURN NEW;
                 """,
-            )
+            ),
         ]
 
     def __str__(self) -> str:
@@ -125,6 +149,7 @@ class SealedPrediction(models.Model):
     high = models.FloatField(null=True)
     box = ArrayField(models.FloatField(), default=list, help_text="The members' least, quartiles and greatest.")
     in_domain = models.BooleanField(null=True)
+    known_from = models.JSONField(null=True, help_text="The compound's results that the model had learnt.")
     sealed_at = models.DateTimeField(auto_now_add=True)
     sealed_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
 
@@ -140,3 +165,10 @@ class SealedPrediction(models.Model):
 
     def __str__(self) -> str:
         return f"Prediction for {self.candidate}"
+
+    @property
+    def is_answered(self) -> bool:
+        """Whether its candidate remains, and has a result that was not measured before this was sealed."""
+        candidate = self.candidate
+        too_late = candidate.measured_on is not None and candidate.measured_on < timezone.localdate(self.sealed_at)
+        return candidate.remains and candidate.measured is not None and not too_late

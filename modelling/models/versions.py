@@ -1,7 +1,7 @@
 """Datasets, feature sets and models. The database refuses to change or delete any of them."""
 
-from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
@@ -9,7 +9,7 @@ from django.db import models
 
 from core.constraints import frozen
 from experiments.models import Assay
-from modelling.learners.recipes import BY_KIND, Recipe, Selection
+from modelling.learners.recipes import Recipe
 from modelling.validation.report import Point, Report
 from registry.chemistry import solvents
 from registry.models import Compound, Reaction
@@ -72,6 +72,15 @@ class DatasetRow(models.Model):
         return float(self.conditions["concentration_M"])
 
     @property
+    def subject(self) -> tuple[Any, ...]:
+        """What was measured. It is the same in every dataset, whatever the value or the solvent's scales."""
+        return (
+            self.compound_id,
+            self.reaction_id,
+            *sorted(item for item in self.conditions.items() if item[0] != "scales"),
+        )
+
+    @property
     def medium(self) -> str:
         return solvents.describe(self.conditions["solvent"], self.conditions["fraction"])
 
@@ -94,20 +103,27 @@ class FeatureSet(Version):
 
 class TrainedModel(Version):
     recipe = models.CharField(max_length=50)
+    definition = models.JSONField(help_text="What the recipe's name meant when it was trained.")
     dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="trained_models")
     feature_set = models.ForeignKey(
         FeatureSet, models.PROTECT, null=True, related_name="trained_models", help_text="If its recipe holds a vote."
     )
     descriptors = ArrayField(models.TextField())
-    methods = models.JSONField(help_text="The version of each descriptor family that it uses.")
+    methods = models.JSONField(help_text="The version of its learner, and of each descriptor family that it uses.")
+    solvents = models.JSONField(
+        default=dict, help_text="For reactions: each solvent's values as it learnt them, by id."
+    )
     concentration_M = models.FloatField(null=True, help_text="What it predicts compounds for, unless told otherwise.")
     learner = models.CharField(max_length=50)
-    parameters = models.JSONField(help_text="All of the learner's, defaults and seed included.")
+    parameters = models.JSONField(help_text="All of the learner's: its constants, defaults and seed included.")
     libraries = models.JSONField()
     weights = models.BinaryField(help_text="Plain arrays, in the safetensors format.")
     validation = models.JSONField()
     unusual_rows = ArrayField(models.BigIntegerField(), help_text="The dataset's rows that the autoencoder marks.")
     decision = models.TextField(help_text="Whether it became current when it was trained, and why.")
+    refit_of = models.ForeignKey(
+        "self", models.PROTECT, null=True, related_name="refits", help_text="The version whose method had changed."
+    )
 
     class Meta(Version.Meta):
         verbose_name = "model"
@@ -118,9 +134,18 @@ class TrainedModel(Version):
 
     @cached_property
     def resolved_recipe(self) -> Recipe:
-        """With the settings of the vote that it came from."""
-        recipe = BY_KIND[self.assay.kind][self.recipe]
-        return replace(recipe, features=Selection(**self.feature_set.selection)) if self.feature_set else recipe
+        return Recipe.load(self.definition)
+
+    @property
+    def vote(self) -> dict[str, Any] | None:
+        """The settings of the vote that its descriptors came from, if they did."""
+        features = self.definition["features"]
+        return None if isinstance(features, str) else features
+
+    def follows(self, recipe: str, vote: dict[str, Any] | None) -> bool:
+        """Whether it has this recipe with these settings for the vote, whatever the seed."""
+        ours, theirs = ((settings or {}) | {"seed": None} for settings in (self.vote, vote))
+        return (self.recipe, ours) == (recipe, theirs)
 
     @property
     def usual_concentration_m(self) -> float:
@@ -160,6 +185,10 @@ class Promotion(models.Model):
     assay = models.ForeignKey(Assay, models.PROTECT, related_name="promotions")
     model = models.ForeignKey(TrainedModel, models.PROTECT, related_name="promotions")
     reason = models.TextField()
+    data_hash = models.CharField(max_length=64, help_text="Of the assay's data when the choice was made.")
+    previous = models.ForeignKey(
+        "self", models.PROTECT, null=True, related_name="+", help_text="The choice that rolling back returns to."
+    )
     by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 

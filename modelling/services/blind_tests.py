@@ -1,89 +1,49 @@
-"""Follows a blind test as its results arrive, and scores it."""
+"""What can happen to a blind test once it is sealed: drops, cancelling and merges. Also its tables."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from collections.abc import Iterator
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q
+from django.utils import timezone
 
+from core import audit
 from core.errors import Refusal
-from core.models import Job
-from experiments.models import Assay
-from experiments.services import bench, evaluation
-from modelling.models import BlindTest, Candidate, Schedule, SealedPrediction
-from modelling.services import blindness, datasets, retraining
-from modelling.validation import scores
+from experiments.models import Experiment
+from experiments.models.conditions import Conditions
+from experiments.services import bench, evaluation, ever_measured
+from modelling.models import BlindTest, Candidate, SealedPrediction
+from modelling.services import blindness, matching, scoring
 from registry.models import Compound
 from registry.services.curation import Merge
 
 HEADER = (
     *("compound", "smiles", "parent", "similarity", "prediction", "low", "high", "in_domain", "name", "cas"),
     *("solubility_M", "doubtful", "reason", "reserve", "measured", "dropped_because"),
+    *("concentration_M", "model", "known_from", "not_scored"),
 )
 PREDICTIONS_HEADER = (
     *("compound", "smiles", "predictor", "prediction", "low", "high", "sealed_at", "sealed_by"),
-    *("measured", "scored"),
+    *("measured", "scored", "concentration_M", "known_from"),
 )
 
 
-def candidates_of(test: BlindTest) -> QuerySet[Candidate]:
-    return test.candidates.select_related("compound", "parent", "batch").prefetch_related("predictions")
+def lock(test: BlindTest) -> None:
+    """Waits for the assay's other writers, and reads the test afresh."""
+    evaluation.lock(test.assay)
+    test.refresh_from_db()
 
 
-def by_predictor(candidates: Sequence[Candidate]) -> list[list[SealedPrediction]]:
-    """The test's own model comes first."""
-    found: dict[int | str, list[SealedPrediction]] = {}
-    for candidate in candidates:
-        for sealed in candidate.predictions.all():
-            found.setdefault(sealed.model_id or sealed.predictor, []).append(sealed)
-    return list(found.values())
+def require_open(test: BlindTest) -> None:
+    if test.state not in BlindTest.OPEN:
+        raise Refusal(f"{test} is {test.state}: start another blind test.")
 
 
-def rescore(assay: Assay) -> None:
-    """A test is scored while every remaining candidate has a result that a dataset would take."""
-    for test in assay.blind_tests.all():
-        candidates, before = list(candidates_of(test)), test.scores
-        results = list(assay.results.filter(compound__in=[candidate.compound for candidate in candidates]))
-        taken, _ = datasets.one_per_compound(results, assay.protocol.concentration_M)
-        for candidate in candidates:
-            measured = taken[candidate.compound_id].value if candidate.compound_id in taken else None
-            if measured != candidate.measured:
-                candidate.measured = measured
-                candidate.save(update_fields=["measured"])
-        remaining = [candidate for candidate in candidates if candidate.remains]
-        test.state = _state(test, remaining, {result.compound_id for result in results})
-        found = list(map(_scores, by_predictor(remaining))) if test.state == BlindTest.State.SCORED else []
-        test.scores, test.other_scores = found[0] if found else None, found[1:]
-        test.save(update_fields=["scores", "other_scores", "state"])
-        if test.scores and test.scores != before:
-            _retrain(assay)
-
-
-def _state(test: BlindTest, remaining: Sequence[Candidate], with_result: set[int | None]) -> BlindTest.State:
-    begun = [candidate.compound_id in with_result for candidate in remaining]
-    if remaining and all(candidate.measured is not None for candidate in remaining):
-        return BlindTest.State.SCORED
-    if remaining and all(begun):
-        return BlindTest.State.MEASURED
-    return BlindTest.State.ORDERED if test.ordered_at or any(begun) else BlindTest.State.PROPOSED
-
-
-def _scores(predictions: Sequence[SealedPrediction]) -> dict[str, Any]:
-    measured = [one.candidate.measured or 0 for one in predictions]
-    inside = [
-        one.low <= value <= one.high
-        for one, value in zip(predictions, measured, strict=True)
-        if one.low is not None and one.high is not None
-    ]
-    found = asdict(scores.score(measured, [one.value for one in predictions]))
-    return {"predictor": predictions[0].predictor, **found, "coverage": sum(inside) / len(inside) if inside else None}
-
-
-def _retrain(assay: Assay) -> None:
-    switched_off = Schedule.objects.filter(assay=assay, enabled=False).exists()
-    if not switched_off and not retraining.checks_of(assay).filter(state=Job.State.QUEUED).exists():
-        retraining.request_check(assay=assay)
+def require_sealed_conditions(test: BlindTest) -> None:
+    if changes := test.sealed_conditions.changes_to(Conditions.of(test.assay)):
+        raise Refusal(
+            f"Since {test} was sealed, {test.assay} has {' and '.join(changes)}: change that back, or cancel the test."
+        )
 
 
 @transaction.atomic
@@ -91,27 +51,62 @@ def drop(
     *, test: BlindTest, compound: Compound, reason: str, insoluble: bool = False, without_replacement: bool = False
 ) -> Candidate | None:
     """Gives the reserve that takes its place."""
-    evaluation.lock(test.assay)
+    lock(test)
+    if test.cancelled_at:
+        raise Refusal(f"{test} is cancelled.")
     candidate = test.candidates.filter(compound=compound, dropped_because="").first()
     if candidate is None:
         raise Refusal(f"{compound} is no candidate of {test}.")
     if not reason.strip():
         raise Refusal("Dropping a candidate needs a reason.")
-    if candidate.remains and test.assay.results.filter(compound=compound).exists():
+    if candidate.remains and matching.match(
+        candidate, test.assay.results.filter(compound=compound), Conditions.of(test.assay)
+    ):
         raise Refusal(f"{compound} has a result, and dropping it now would flatter the score.")
     successor = _next_reserve(test) if candidate.remains and not without_replacement else None
-    candidate.dropped_because = reason
-    candidate.insoluble = insoluble or reason.casefold().startswith("insoluble")
+    candidate.dropped_because, candidate.insoluble = reason, insoluble
     candidate.save()
     if successor:
         successor.reserve = False
         successor.reason = f"It replaces {compound.code}. {successor.reason}"
         successor.save()
-    if candidate.experiment and not candidate.experiment.signed_off_at:
-        for run in candidate.experiment.runs.filter(batch__compound=compound, times_h=[], deviation=""):
-            bench.delete_run(run)
-    rescore(test.assay)
+    _remove_empty_flasks(candidate)
+    scoring.rescore(test.assay)
     return successor
+
+
+@transaction.atomic
+def unmark_insoluble(*, test: BlindTest, compound: Compound) -> None:
+    """The drop stands, but the compound can be chosen again."""
+    lock(test)
+    if not test.candidates.filter(compound=compound, insoluble=True).update(insoluble=False):
+        raise Refusal(f"{compound} is not marked insoluble in {test}.")
+
+
+@transaction.atomic
+def cancel(*, test: BlindTest, reason: str) -> None:
+    """The test stays on record, with its predictions and any results. Its unmeasured compounds are free again."""
+    lock(test)
+    if test.state not in BlindTest.OPEN:
+        raise Refusal(f"{test} is {test.state}, so it cannot be cancelled.")
+    if not reason.strip():
+        raise Refusal("Cancelling a blind test needs a reason.")
+    test.state, test.cancelled_because = BlindTest.State.CANCELLED, reason
+    test.cancelled_at, test.cancelled_by_id = timezone.now(), audit.current_user_id()
+    test.save()
+    for candidate in test.candidates.exclude(experiment=None):
+        _remove_empty_flasks(candidate)
+    for experiment in Experiment.objects.filter(id__in=test.candidates.values("experiment"), signed_off_at=None):
+        in_use = experiment.runs.filter(Q(batch__isnull=False) | Q(times_h__len__gt=0))
+        if not (experiment.notes or in_use.exists() or experiment.attachments.exists()):
+            bench.delete_experiment(experiment)
+
+
+def _remove_empty_flasks(candidate: Candidate) -> None:
+    if candidate.experiment and not candidate.experiment.signed_off_at:
+        untouched: dict[str, Any] = {"times_h": [], "deviation": "", "notes": "", "ph_before": None}
+        for run in candidate.experiment.runs.filter(batch__compound=candidate.compound, **untouched):
+            bench.delete_run(run)
 
 
 def _next_reserve(test: BlindTest) -> Candidate | None:
@@ -124,18 +119,38 @@ def _next_reserve(test: BlindTest) -> Candidate | None:
 def follow_merge(merge: Merge) -> None:
     Candidate.objects.filter(compound=merge.alias).update(compound=merge.kept)
     Candidate.objects.filter(parent=merge.alias).update(parent=merge.kept)
-    for test in BlindTest.objects.filter(candidates__compound=merge.kept).distinct():
-        same = test.candidates.filter(compound=merge.kept, dropped_because="").order_by("reserve", "id")
-        if merge.kept.skeleton in blindness.seen_by(test.model):
+    follow_correction(merge.kept)
+
+
+def follow_correction(compound: Compound) -> None:
+    """Drops the candidates that have turned out not to be blind."""
+    for test in BlindTest.objects.filter(candidates__compound=compound).distinct():
+        lock(test)
+        same = test.candidates.filter(compound=compound, dropped_because="").order_by("reserve", "id")
+        if compound.skeleton in blindness.seen_by(test.model):
             same.update(dropped_because=f"It proved to be a compound whose result {test.model} had seen.")
+        for candidate in same.all():
+            if ever_measured.had_result(test.assay, compound, before=candidate.prediction.sealed_at):
+                same.filter(id=candidate.id).update(dropped_because="It proved to have had a result before sealing.")
         same.filter(id__in=list(same.values_list("id", flat=True))[1:]).update(
             dropped_because="It proved to be the same compound as another candidate."
         )
-        rescore(test.assay)
+        scoring.rescore(test.assay)
+
+
+def known_from(sealed: SealedPrediction) -> str:
+    """Such as `AZ31: 45 % at 0.05 M`."""
+    return "; ".join(
+        f"{row['assay']}: {row['value']:.0f} % at {row['concentration_M']:g} M" for row in sealed.known_from or ()
+    )
+
+
+def not_scored(candidate: Candidate) -> list[str]:
+    return [f"{one['value']:.1f} %: {one['fault']}" for one in candidate.results if one["fault"]]
 
 
 def line(candidate: Candidate, sealed: SealedPrediction) -> tuple[Any, ...]:
-    """Below HEADER."""
+    """The cells below HEADER."""
     compound, parent = candidate.compound, candidate.parent
     return (
         *(compound.code, sealed.structure, parent and parent.code, candidate.similarity),
@@ -143,11 +158,12 @@ def line(candidate: Candidate, sealed: SealedPrediction) -> tuple[Any, ...]:
         *(compound.name, candidate.batch and candidate.batch.cas),
         *(float(f"{candidate.solubility_M:.2g}"), candidate.doubtful, candidate.reason, candidate.reserve),
         *(candidate.measured, candidate.dropped_because),
+        *(candidate.concentration_M, sealed.predictor, known_from(sealed), " ".join(not_scored(candidate))),
     )
 
 
 def table(test: BlindTest) -> Iterator[tuple[Any, ...]]:
-    return (line(candidate, candidate.prediction) for candidate in candidates_of(test))
+    return (line(candidate, candidate.prediction) for candidate in scoring.candidates_of(test))
 
 
 def predictions_table(test: BlindTest) -> Iterator[tuple[Any, ...]]:
@@ -157,5 +173,6 @@ def predictions_table(test: BlindTest) -> Iterator[tuple[Any, ...]]:
         yield (
             *(one.candidate.compound.code, one.structure, one.predictor, one.value, one.low, one.high),
             *(one.sealed_at.isoformat(), one.sealed_by and one.sealed_by.username),
-            *(one.candidate.measured, one.candidate.remains and test.scores is not None),
+            *(one.candidate.measured, one.is_answered and test.scores is not None),
+            *(one.candidate.concentration_M, known_from(one)),
         )

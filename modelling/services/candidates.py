@@ -19,6 +19,7 @@ from modelling.learners import threads
 from modelling.models import Candidate, TrainedModel
 from modelling.services import blindness, features, predicting, preparing, promotion, proposals, screening, sealing
 from modelling.services.computing import Store
+from modelling.services.predicting import Query
 from modelling.services.proposals import Proposal
 from modelling.services.screening import Filters
 from modelling.services.shelf import Shelf
@@ -100,7 +101,7 @@ class _Situation:
         each_s = PREDICTION_S + Store(list(features.method_versions(self.model.descriptors))).typical_s
         affordable = max(int(BUDGET_S / each_s), SHORTLIST_PER_PICK * self.wanted)
         asked = np.arange(len(self.places)) if len(self.places) <= affordable else ranking()[:affordable]
-        queries = proposals.queries(self.model, [self.structures[at] for at in asked])
+        queries = [Query(self.structures[at], self.model.assay.protocol.concentration_M) for at in asked]
         found = np.full(len(self.places), np.nan)
         found[asked] = [one.prediction for one in predicting.predict(self.model, queries, self.progress.part(0.6, 1))]
         return found
@@ -116,6 +117,7 @@ def propose(
     picks = strategies.STRATEGIES[choices.strategy].picks(situation)
     chosen: list[Proposal] = []
     unpredicted: list[str] = []
+    molar = model.assay.protocol.concentration_M
     while len(chosen) < situation.wanted and len(unpredicted) < MOST_UNPREDICTED:
         with threads.blas(small=True):
             batch = list(islice(picks, situation.wanted - len(chosen)))
@@ -123,14 +125,16 @@ def propose(
             break
         ids = shelf.ids[screened.places[[pick.candidate for pick in batch]]].tolist()
         compounds = list(map(Compound.objects.in_bulk(ids).__getitem__, ids))
-        answers = proposals.predictions(model, compounds, progress.part(0.85, 0.95))
+        answers = proposals.predictions(model, [(compound, molar) for compound in compounds], progress.part(0.85, 0.95))
         for pick, compound, answer in zip(batch, compounds, answers, strict=True):
             if isinstance(answer, str):
                 unpredicted.append(f"{compound} was passed over. {answer}")
             else:
                 parent = None if pick.parent is None else situation.tested[pick.parent].compound
                 reserve = len(chosen) >= choices.count
-                candidate = Candidate(compound=compound, parent=parent, reason=pick.reason, reserve=reserve)
+                candidate = Candidate(
+                    compound=compound, concentration_M=molar, parent=parent, reason=pick.reason, reserve=reserve
+                )
                 chosen.append(Proposal(candidate, answer))
     if not chosen:
         raise Refusal(" ".join([f"{model} can predict none of the candidates.", *unpredicted[:1]]))
@@ -143,12 +147,13 @@ def propose(
 
 
 def request_blind_test(*, assay: Assay, catalogue: Catalogue, model: int | None = None, **options: Any) -> Job:
-    return jobs.enqueue(
+    """Without a seed the job draws one, so that the same request made twice is one job."""
+    return jobs.enqueue_once(
         select_candidates,
         title=f"Select candidates for {assay} from {catalogue}",
         model_id=sealing.predictor_for(assay, model).id,
         catalogue_id=catalogue.id,
-        options=Choices.of(**options).options(),
+        options=Choices.of(**options).options() | {"seed": options.get("seed")},
     )
 
 
@@ -161,8 +166,8 @@ def select_candidates(progress: Progress, *, model_id: int, catalogue_id: int, o
     chosen, notes = propose(model, catalogue, choices, progress)
 
     def finish() -> jobs.Outcome:
-        how = {"strategy": choices.strategy, "seed": choices.seed, "choices": options, "notes": "\n".join(notes)}
-        test = sealing.start(model, chosen, catalogue=catalogue, **how)
+        how = {"strategy": choices.strategy, "seed": choices.seed, "choices": choices.options()}
+        test = sealing.start(model, chosen, catalogue=catalogue, notes="\n".join(notes), **how)
         return jobs.Outcome(f"Sealed the predictions of {test}.", test)
 
     return finish

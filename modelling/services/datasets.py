@@ -50,16 +50,32 @@ def one_per_compound(results: Iterable[Result], concentration_m: float) -> tuple
     return taken, left_out
 
 
+def todays_hash(assay: Assay) -> str:
+    """The hash that a dataset would get if it were frozen now."""
+    return _hash(_blocks(assay)[0])
+
+
+def _blocks(assay: Assay) -> tuple[list[list[DatasetRow]], dict[Result, str]]:
+    """The rows that are scored and each block of auxiliary ones, and the results that are left out."""
+    if assay.of_reactions:
+        return [reaction_rows.of_assay(assay)], {}
+    scored, others, left_out = _rows_of(assay)
+    return [scored, others, *_related(assay, {row.group for row in scored})], left_out
+
+
+def _hash(blocks: list[list[DatasetRow]]) -> str:
+    return hashlib.sha256("\n\n".join(map(_text, blocks)).encode()).hexdigest()
+
+
 @transaction.atomic
 def freeze(*, assay: Assay) -> Dataset:
     """Gives the existing dataset where one has the same content."""
     version = versions.next_number(assay.datasets.all())
-    scored, others, left_out = (reaction_rows.of_assay(assay), [], {}) if assay.of_reactions else _rows_of(assay)
-    if not scored:
+    blocks, left_out = _blocks(assay)
+    if not (scored := blocks[0]):
         hint = "sign its experiments off" if left_out else "enter or import some"
         raise Refusal(f"{assay} has no results that a dataset can take: {hint}.")
-    blocks = [scored] if assay.of_reactions else [scored, others, *_related(assay, {row.group for row in scored})]
-    digest = hashlib.sha256("\n\n".join(map(_text, blocks)).encode()).hexdigest()
+    digest = _hash(blocks)
     if same := assay.datasets.filter(hash=digest).first():
         return same
     reasons = [

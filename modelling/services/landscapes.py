@@ -21,9 +21,9 @@ from experiments.models import Assay
 from modelling.exchem import landscape as science
 from modelling.exchem import water
 from modelling.exchem.landscape import Map
-from modelling.models import Landscape
-from modelling.services import blindness, datasets, predicting, promotion, proposals, similarity
-from modelling.services.predicting import Prediction
+from modelling.models import BlindTest, Landscape, TrainedModel
+from modelling.services import blindness, datasets, predicting, promotion, proposals, sealing, similarity
+from modelling.services.predicting import Prediction, Query
 from modelling.services.shelf import Shelf
 from registry.chemistry import identifiers
 from registry.models import Catalogue, Compound
@@ -131,7 +131,7 @@ def best_tested(landscape: Landscape) -> Compound:
 
 def marks(assay: Assay) -> dict[str, set[int]]:
     """The latest blind test's parents and children, and the compounds that the current model misses most."""
-    test, model = assay.blind_tests.first(), promotion.current_model(assay)
+    test, model = assay.blind_tests.filter(cancelled_at=None).first(), promotion.current_model(assay)
     family = list(test.candidates.remaining().values_list("parent", "compound")) if test else []
     missed = sorted(model.held_out(), key=lambda pair: -abs(pair[0].value - pair[1].predicted)) if model else []
     return {
@@ -168,8 +168,20 @@ class Neighbour:
     obstacle: str
 
 
-def nearest(landscape: Landscape, compound: Compound) -> list[Neighbour]:
-    """The catalogue's untested compounds that are most like this one, itself included if it is such."""
+@dataclass(frozen=True)
+class Neighbourhood:
+    """With the model and the concentration that the predictions are for, which are those that a pick would seal."""
+
+    neighbours: list[Neighbour]
+    model: TrainedModel | None
+    concentration_m: float
+
+
+def nearest(landscape: Landscape, compound: Compound, test: BlindTest | None = None) -> Neighbourhood:
+    """The catalogue's untested compounds that are most like this one, itself included if it is such.
+
+    They are predicted as the test would seal them, or else as a new one would.
+    """
     found, assay = map_of(landscape), landscape.assay
     if not len(points := np.flatnonzero(found.ids == compound.id)):
         raise Refusal(f"{compound} is not on the {landscape}: draw it again.")
@@ -179,13 +191,15 @@ def nearest(landscape: Landscape, compound: Compound) -> list[Neighbour]:
     alike = np.nan_to_num(similarity.References([compound.smiles]).similarities(geometries)[:, 0])
     order = np.argsort(-alike, kind="stable")[: science.NEIGHBOURS]
     structures = [shortlist[at].smiles for at in order]
-    model = promotion.current_model(assay) if structures else None
-    predictions = (
-        predicting.predict(model, proposals.queries(model, structures)) if model else map(Prediction, structures)
-    )
+    model, molar = None, assay.protocol.concentration_M
+    predictions = list(map(Prediction, structures))
+    if test or promotion.current_model(assay):
+        model, molar = sealing.question_for(assay, test)
+        predictions = predicting.predict(model, [Query(smiles, molar) for smiles in structures])
     obstacles = blindness.obstacles(model) if model else {}
     solubilities = 10 ** water.behaviour(structures, assay.protocol.ph)[:, 0].astype(float)
-    return [
-        Neighbour(shortlist[at], float(alike[at]), prediction, molar, obstacles.get(shortlist[at].skeleton, ""))
-        for at, prediction, molar in zip(order, predictions, solubilities.tolist(), strict=True)
+    neighbours = [
+        Neighbour(shortlist[at], float(alike[at]), prediction, dissolves, obstacles.get(shortlist[at].skeleton, ""))
+        for at, prediction, dissolves in zip(order, predictions, solubilities.tolist(), strict=True)
     ]
+    return Neighbourhood(neighbours, model, molar)

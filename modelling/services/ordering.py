@@ -12,9 +12,9 @@ from core.errors import Refusal
 from core.parallel import batched
 from experiments.efficiency.volumes import mass_to_weigh_g
 from experiments.models import Experiment, Run
-from experiments.services import bench, evaluation
+from experiments.services import bench
 from modelling.models import BlindTest
-from modelling.services import blind_tests, blindness, screening
+from modelling.services import blind_tests, blindness, scoring, screening
 
 HEADER = (
     *("compound", "name", "cas", "supplier", "catalogue_number", "smiles", "form", "formula_weight", "needed_g"),
@@ -25,11 +25,11 @@ HEADER = (
 def order_list(test: BlindTest) -> Iterator[tuple[Any, ...]]:
     """The lines below HEADER. The mass is for all replicates."""
     protocol = test.assay.protocol
-    for candidate in blind_tests.candidates_of(test).filter(reserve=False, dropped_because=""):
+    for candidate in scoring.candidates_of(test).filter(reserve=False, dropped_because=""):
         compound = candidate.compound
         if batch := candidate.batch or screening.cheapest_batch(compound, test.catalogue):
             formula = (batch.formula_weight, batch.parents_per_formula, batch.purity_percent)
-            mass_g = protocol.replicates * mass_to_weigh_g(protocol.concentration_M, protocol.volume_ml, *formula)
+            mass_g = protocol.replicates * mass_to_weigh_g(candidate.concentration_M, protocol.volume_ml, *formula)
             yield (
                 *(compound.code, batch.label or compound.name, batch.cas, batch.supplier, batch.supplier_code),
                 *(batch.smiles, batch.form, batch.formula_weight, float(f"{mass_g:.3g}")),
@@ -41,18 +41,25 @@ def order_list(test: BlindTest) -> Iterator[tuple[Any, ...]]:
 
 @transaction.atomic
 def mark_ordered(*, test: BlindTest) -> None:
-    evaluation.lock(test.assay)
+    blind_tests.lock(test)
+    if test.cancelled_at:
+        raise Refusal(f"{test} is cancelled.")
     BlindTest.objects.filter(id=test.id, ordered_at=None).update(ordered_at=timezone.now())
-    blind_tests.rescore(test.assay)
+    scoring.rescore(test.assay)
 
 
 @transaction.atomic
 def set_up_experiments(*, test: BlindTest, per_experiment: int = 5) -> list[Experiment]:
     """One a day, each with its own references and empty flasks for the candidates that have none yet."""
     assay = test.assay
-    evaluation.lock(assay)
-    on_bench = Run.objects.filter(experiment__assay=assay, batch__isnull=False).values("batch__compound")
-    waiting = list(blindness.pending(assay).filter(blind_test=test).exclude(compound__in=on_bench))
+    blind_tests.lock(test)
+    blind_tests.require_sealed_conditions(test)
+    since_sealing = Run.objects.filter(
+        experiment__assay=assay, experiment__date__gte=timezone.localdate(test.created_at)
+    )
+    on_bench = set(since_sealing.values_list("batch__compound", "concentration_M"))
+    awaited = blindness.pending(assay).filter(blind_test=test)
+    waiting = [one for one in awaited if (one.compound_id, one.concentration_M) not in on_bench]
     if not waiting:
         raise Refusal(f"Every remaining candidate of {test} has flasks or a result.")
     names = (f"Blind test {test.round}, part {number}" for number in count(1))
@@ -65,7 +72,8 @@ def set_up_experiments(*, test: BlindTest, per_experiment: int = 5) -> list[Expe
             batch = candidate.batch or screening.cheapest_batch(candidate.compound, test.catalogue)
             if batch is None:
                 raise Refusal(f"{candidate} has no batch: register one.")
-            runs += [Run(flask=f"C{number}.{replicate}", batch=batch) for replicate in replicates]
+            solution = {"batch": batch, "concentration_M": candidate.concentration_M}
+            runs += [Run(flask=f"C{number}.{replicate}", **solution) for replicate in replicates]
         bench.save_experiment(experiment, runs)
         test.candidates.filter(id__in=[candidate.id for candidate in together]).update(experiment=experiment)
         made.append(experiment)

@@ -11,10 +11,9 @@ from core.progress import SILENT, Progress
 from experiments.models import Assay
 from modelling.learners import recipes
 from modelling.models import TrainedModel
-from modelling.services import features, preparing
-from modelling.validation import intervals, neighbours
+from modelling.services import features, methods, preparing
+from modelling.validation import neighbours
 from modelling.validation.influences import Influence, influences
-from modelling.validation.scores import HIGHEST_IE
 from registry.chemistry import structures
 
 # How far past the training compounds a descriptor may lie, as a share of their range.
@@ -67,9 +66,12 @@ class Prediction:
     # A reaction's are those of `reaction_predicting`.
     neighbours: tuple[Any, ...] = ()
     influences: tuple[Influence, ...] = ()
+    # The least, the quartiles and the greatest of the ensemble's members.
+    box: tuple[float, ...] = ()
 
 
 def learner_of(model: TrainedModel) -> Any:
+    methods.require_unchanged(model)
     return recipes.learner(model.learner, **model.parameters).restore(load(bytes(model.weights)))
 
 
@@ -78,13 +80,9 @@ def restored(model: TrainedModel) -> tuple[Any, Domain]:
     return learner, Domain(**{field.name: learner.arrays_.pop(field.name) for field in fields(Domain)})
 
 
-def caveats(model: TrainedModel, methods: dict[str, str]) -> list[str]:
-    changed = [family for family, version in methods.items() if model.methods[family] != version]
-    return [f"The method for {', '.join(changed)} has changed since training: retrain."] if changed else []
-
-
 def predict(model: TrainedModel, queries: Sequence[Query], progress: Progress = SILENT) -> list[Prediction]:
     model.assay.require(Assay.Kind.COMPOUNDS)
+    methods.require_unchanged(model)
     computing = progress.part(0, 0.8, f"Computing the descriptors of {len(queries):,} compounds")
     smiles = [query.smiles for query in queries]
     table = preparing.descriptors(smiles, model.descriptors, model.resolved_recipe.pooled, computing)
@@ -104,8 +102,8 @@ def _predict_defined(model: TrainedModel, queries: Sequence[Query], x: np.ndarra
     (learner, domain), recipe = restored(model), model.resolved_recipe
     molar = [query.concentration_m or model.usual_concentration_m for query in queries]
     inputs = preparing.inputs(recipe, x, molar, [0] * len(x))
-    values = np.minimum(learner.predict(inputs), HIGHEST_IE)
-    low, high = intervals.around(values, model.validation["spread"])
+    values, boxes = map(recipe.scale.capped, learner.predict_with_boxes(inputs))
+    low, high = recipe.scale.around(values, model.validation["spread"])
     moved = influences(learner.predict, inputs, domain.typical, features.themes(model.descriptors, recipe.pooled))
     known = list(model.dataset.scored_rows)
     places, alike = neighbours.nearest([one.smiles for one in queries], [row.structure for row in known], NEIGHBOURS)
@@ -113,7 +111,6 @@ def _predict_defined(model: TrainedModel, queries: Sequence[Query], x: np.ndarra
     lowest, highest = min(row.value for row in known), max(row.value for row in known)
     margin = MARGIN * (domain.highest - domain.lowest) + 1e-9
     outside = domain.is_key & ((x < domain.lowest - margin) | (x > domain.highest + margin))
-    caveat = caveats(model, features.method_versions(model.descriptors))
 
     def one(at: int, smiles: str) -> Prediction:
         doubts = _concentration_doubts(model, domain, molar[at])
@@ -130,7 +127,8 @@ def _predict_defined(model: TrainedModel, queries: Sequence[Query], x: np.ndarra
             for place, similarity in zip(places[at], alike[at], strict=True)
         )
         value, bottom, top = float(values[at]), float(low[at]), float(high[at])
-        return Prediction(smiles, value, bottom, top, not doubts, " ".join(doubts + caveat), nearest, moved[at])
+        box = tuple(boxes[at].tolist())
+        return Prediction(smiles, value, bottom, top, not doubts, " ".join(doubts), nearest, moved[at], box)
 
     return [one(at, query.smiles) for at, query in enumerate(queries)]
 

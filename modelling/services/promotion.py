@@ -1,6 +1,7 @@
-"""Which version of an assay's model is current."""
+"""Which version of an assay's model is current, and how it came to be. `deciding` has the rule for new versions."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
@@ -9,8 +10,10 @@ from core import audit, locks
 from core.errors import Refusal
 from experiments.models import Assay
 from modelling.models import Promotion, TrainedModel
-from modelling.validation.report import Report
-from modelling.validation.scores import shown
+from modelling.services import datasets, methods
+
+# How a model's `decision` starts.
+PROMOTED, NOT_PROMOTED = "Made current: ", "Not made current: "
 
 
 def all_models() -> QuerySet[TrainedModel]:
@@ -42,6 +45,8 @@ def model_of(assay: Assay, version: int | None = None) -> TrainedModel:
 
 def counterpart(model: TrainedModel, version: int | None) -> TrainedModel:
     """The version to compare it with: by default the current one, or else the newest other."""
+    if version == model.version:
+        raise Refusal(f"That is {model} itself: name another version.")
     if version:
         return model_of(model.assay, version)
     current = current_model(model.assay)
@@ -51,59 +56,78 @@ def counterpart(model: TrainedModel, version: int | None) -> TrainedModel:
     return other
 
 
-def make_current(*, model: TrainedModel, reason: str = "chosen by hand.") -> None:
-    Promotion.objects.create(assay=model.assay, model=model, reason=reason, by_id=audit.current_user_id())
+def standing_choice(assay: Assay) -> Promotion | None:
+    return assay.promotions.first()
+
+
+def record(model: TrainedModel, reason: str, *, data_hash: str, previous: Promotion | None) -> None:
+    Promotion.objects.create(
+        assay=model.assay,
+        model=model,
+        reason=reason,
+        data_hash=data_hash,
+        previous=previous,
+        by_id=audit.current_user_id(),
+    )
+
+
+@transaction.atomic
+def make_current(*, model: TrainedModel) -> None:
+    locks.hold_until_commit(locks.Lock.VERSIONING)
+    methods.require_unchanged(model)
+    standing = standing_choice(model.assay)
+    if standing is None or standing.model_id != model.id:
+        record(model, "it was chosen by hand.", data_hash=datasets.todays_hash(model.assay), previous=standing)
 
 
 def predecessor(model: TrainedModel) -> TrainedModel | None:
-    """The version that it first replaced, so that rolling back twice goes two steps back."""
-    first = model.promotions.last()
-    before = first and model.assay.promotions.filter(id__lt=first.id).first()
-    return all_models().get(id=before.model_id) if before else None
+    """For the current model: the one that was current just before it, or that one's refit."""
+    standing = standing_choice(model.assay)
+    if standing is None or standing.model_id != model.id or standing.previous is None:
+        return None
+    earlier = all_models().get(id=standing.previous.model_id)
+    while methods.changed(earlier) and (refit := all_models().filter(refit_of=earlier).first()):
+        earlier = refit
+    return earlier
 
 
 @transaction.atomic
 def roll_back(*, model: TrainedModel) -> TrainedModel:
+    """Takes back the latest choice, so that rolling back twice goes two steps back."""
     locks.hold_until_commit(locks.Lock.VERSIONING)
-    if current_model(model.assay) != model:
+    standing = standing_choice(model.assay)
+    if standing is None or standing.model_id != model.id:
         raise Refusal(f"{model} is not the current model, so there is nothing to roll back.")
-    if (earlier := predecessor(model)) is None:
+    if standing.previous is None or (earlier := predecessor(model)) is None:
         raise Refusal(f"No model was current before {model}.")
-    make_current(model=earlier, reason=f"rolled back from v{model.version}.")
+    methods.require_unchanged(earlier)
+    data_hash = datasets.todays_hash(model.assay)
+    record(earlier, f"v{model.version} was rolled back.", data_hash=data_hash, previous=standing.previous.previous)
     return earlier
 
 
 @dataclass(frozen=True)
-class Contest:
-    """The RMSE of a new recipe and of the current model's, on the same folds and rows."""
-
-    rival: TrainedModel
-    rmse: float
-    rival_rmse: float
-
-
-@dataclass(frozen=True)
-class Decision:
-    promoted: bool
+class HistoryEntry:
+    when: datetime
+    model: TrainedModel
+    by: str
+    became_current: bool
     reason: str
 
     def __str__(self) -> str:
-        return f"{'Made current' if self.promoted else 'Not made current'}: {self.reason}"
+        return f"{'Became' if self.became_current else 'Did not become'} current: {self.reason}"
 
 
-def decide(report: Report, current: TrainedModel | None, contest: Contest | None, promote: bool) -> Decision:
-    """There is a contest where the recipe differs from the current model's, and that one can take the dataset."""
-    if current is None:
-        return Decision(True, "it is the assay's first model.")
-    if promote:
-        return Decision(True, "promotion was asked for.")
-    if contest is None:
-        wins = report.rmse < report.mean.rmse
-        verdict = "beats" if wins else "does not beat"
-        return Decision(wins, f"its RMSE of {shown(report.rmse)} {verdict} the mean's {shown(report.mean.rmse)}.")
-    wins = contest.rmse <= contest.rival_rmse
-    return Decision(
-        wins,
-        f"its RMSE of {shown(contest.rmse)} is {'no worse' if wins else 'worse'} than the "
-        f"{shown(contest.rival_rmse)} of v{contest.rival.version}'s recipe on the same folds.",
-    )
+def history(assay: Assay) -> list[HistoryEntry]:
+    """Each change of the current model and each version that was passed over, the latest first."""
+    models = all_models().filter(assay=assay).defer("validation", "solvents", "descriptors").in_bulk()
+    entries = [
+        HistoryEntry(one.created_at, models[one.model_id], str(one.by or "Eudio"), True, one.reason)
+        for one in assay.promotions.select_related("by")
+    ]
+    entries += [
+        HistoryEntry(model.created_at, model, "Eudio", False, model.decision.removeprefix(NOT_PROMOTED))
+        for model in models.values()
+        if model.decision.startswith(NOT_PROMOTED)
+    ]
+    return sorted(entries, key=lambda entry: entry.when, reverse=True)

@@ -9,10 +9,8 @@ from core.progress import SILENT, Progress
 from experiments.models import Assay, Result
 from modelling.exchem import water
 from modelling.models import Candidate, SealedPrediction, TrainedModel
-from modelling.services import datasets, predicting, preparing, screening, similarity
+from modelling.services import blindness, datasets, predicting, screening, similarity
 from modelling.services.predicting import Query
-from modelling.validation.nested import QUARTILES
-from modelling.validation.scores import HIGHEST_IE
 from registry.models import Catalogue, Compound
 
 
@@ -31,16 +29,12 @@ def tested(assay: Assay) -> list[Result]:
     return sorted(taken.values(), key=lambda result: (result.compound.inchikey, result.compound.smiles))
 
 
-def queries(model: TrainedModel, structures: Sequence[str]) -> list[Query]:
-    return [Query(smiles, model.assay.protocol.concentration_M) for smiles in structures]
-
-
 def predictions(
-    model: TrainedModel, compounds: Sequence[Compound], progress: Progress = SILENT
+    model: TrainedModel, asked: Sequence[tuple[Compound, float]], progress: Progress = SILENT
 ) -> list[SealedPrediction | str]:
-    """For each compound a prediction to seal, or why there is none."""
-    answers = predicting.predict(model, queries(model, [compound.smiles for compound in compounds]), progress)
-    boxes = iter(_boxes(model, [one.smiles for one in answers if one.prediction is not None]))
+    """For each compound at its concentration: a prediction to seal, or why there is none."""
+    queries = [Query(compound.smiles, molar) for compound, molar in asked]
+    answers, known = predicting.predict(model, queries, progress), blindness.knowledge(model)
     return [
         one.message
         if one.prediction is None
@@ -52,20 +46,11 @@ def predictions(
             low=one.low,
             high=one.high,
             in_domain=one.in_domain,
-            box=next(boxes),
+            box=list(one.box),
+            known_from=known.get(compound.skeleton, []),
         )
-        for one in answers
+        for (compound, _), one in zip(asked, answers, strict=True)
     ]
-
-
-def _boxes(model: TrainedModel, structures: Sequence[str]) -> list[list[float]]:
-    if not structures:
-        return []
-    recipe = model.resolved_recipe
-    x = preparing.descriptors(structures, model.descriptors, recipe.pooled, SILENT).values
-    inputs = preparing.inputs(recipe, x, [model.assay.protocol.concentration_M] * len(x), [0] * len(x))
-    members = predicting.learner_of(model).members(inputs).reshape(-1, len(x))
-    return list(np.minimum(np.quantile(members, QUARTILES, axis=0).T, HIGHEST_IE).tolist())
 
 
 def describe(
@@ -79,7 +64,7 @@ def describe(
     solubilities = 10.0 ** water.behaviour(structures, assay.protocol.ph)[:, 0].astype(float)
     for candidate, row, solubility in zip(candidates, similarities, solubilities.tolist(), strict=True):
         candidate.batch = screening.cheapest_batch(candidate.compound, catalogue)
-        candidate.solubility_M, candidate.doubtful = solubility, solubility < assay.protocol.concentration_M
+        candidate.solubility_M, candidate.doubtful = solubility, solubility < candidate.concentration_M
         if row.any():
             at = known.index(candidate.parent) if candidate.parent in known else int(row.argmax())
             candidate.parent, candidate.similarity = known[at], round(float(row[at]), 5)

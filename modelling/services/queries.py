@@ -10,7 +10,7 @@ from core.tables.rows import Layout, Row, rows
 from experiments.models.assays import CONCENTRATION, Assay
 from experiments.services import run_columns
 from modelling.models import TrainedModel
-from modelling.services import predicting, reaction_queries
+from modelling.services import features, predicting, reaction_queries
 from modelling.services.computing import Store
 from modelling.services.predicting import Prediction, Query
 from registry.chemistry import submissions, substances
@@ -41,7 +41,7 @@ def predict_texts(model: TrainedModel, texts: Sequence[str], concentration_m: fl
 
 def _most_while_waiting(model: TrainedModel) -> int:
     """As many as take about a minute if none has been computed before."""
-    typical_s = Store(list(model.methods)).typical_s
+    typical_s = Store(list(features.method_versions(model.descriptors))).typical_s
     return min(10_000, max(1, round(60 / typical_s))) if typical_s else 10_000
 
 

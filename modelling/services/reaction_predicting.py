@@ -54,7 +54,6 @@ class Neighbour:
 def predict(model: TrainedModel, queries: Sequence[Query], progress: Progress = SILENT) -> Iterator[Prediction]:
     model.assay.require(Assay.Kind.REACTIONS)
     pool, learner, known = str(model.resolved_recipe.features), predicting.learner_of(model), Experience(model)
-    caveat = predicting.caveats(model, {pool: POOLS[pool].version})
     progress = progress.part(0, 1, f"Predicting {len(queries):,} reactions")
     for done, batch in enumerate(batched(queries, QUERIES_AT_A_TIME)):
         progress(done * QUERIES_AT_A_TIME / len(queries))
@@ -64,7 +63,7 @@ def predict(model: TrainedModel, queries: Sequence[Query], progress: Progress = 
         for at, query in enumerate(batch):
             found = known.judge(query, graphs[at], alike[at, 0], values[at])
             nearest = tuple(known.neighbour(query, *pair) for pair in zip(places[at], alike[at].tolist(), strict=True))
-            said = filter(None, [found.message, query.conditions.remark, *caveat])
+            said = filter(None, [found.message, query.conditions.remark])
             yield replace(found, message=" ".join(said), neighbours=nearest)
 
 
@@ -85,7 +84,6 @@ class Experience:
         self.least_similarity = neighbours.least_alike(self.fingerprints)
         self.changes = set().union(*map(condensed.changes, graphs))
         self.elements = set().union(*map(_elements, graphs))
-        self.names = {tuple(row.conditions["scales"]): row.conditions["solvent"] for row in self.rows}
         self.values = np.array([row.value for row in self.rows])
         temperatures = [row.conditions["temperature_K"] for row in self.rows]
         self.coldest, self.hottest = min(temperatures), max(temperatures)
@@ -112,14 +110,9 @@ class Experience:
         enough = tried and tried.n >= FEWEST_TO_CALIBRATE
         return max(tried.spread if tried and enough else self.spread_of_mean, self.spread_of_known)
 
-    def solvent_of(self, query: Query) -> str:
-        """Under the name that it had in training, if it has been renamed since."""
-        solvent = query.conditions.medium.solvent
-        return solvent.name if solvent.name in self.fractions else self.names.get(solvent.scales, solvent.name)
-
     def judge(self, query: Query, graph: Graph, similarity: float, value: float) -> Prediction:
         doubts, spreads = [], []
-        solvent, fraction = self.solvent_of(query), query.conditions.medium.fraction
+        solvent, fraction = query.conditions.medium.solvent.name, query.conditions.medium.fraction
         if query.drawn.transformation not in self.by_transformation:
             doubts.append("New transformation: the model was not trained on this reaction.")
             spreads.append(self.spread_without("transformation"))
@@ -145,7 +138,7 @@ class Experience:
 
     def neighbour(self, query: Query, place: int, similarity: float) -> Neighbour:
         """Of a transformation's rows, the one whose conditions are nearest."""
-        solvent, conditions = self.solvent_of(query), query.conditions
+        solvent, conditions = query.conditions.medium.solvent.name, query.conditions
 
         def distance(row: DatasetRow) -> tuple[bool, float, float]:
             own = row.conditions

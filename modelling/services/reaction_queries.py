@@ -12,12 +12,12 @@ from experiments.models.reactions import REACTION_RANGES
 from experiments.services import reaction_columns
 from experiments.services.reaction_columns import COLUMNS, Conditions
 from modelling.models import TrainedModel
-from modelling.services import reaction_predicting
+from modelling.services import learnt_solvents, reaction_predicting
 from modelling.services.predicting import Prediction
 from modelling.services.reaction_predicting import Query
 from registry.chemistry.reactions.files import read_reactions
 from registry.chemistry.solvents import Directory, Share
-from registry.services import reactions, solvents
+from registry.services import reactions
 
 MOST_WHILE_WAITING = 1000
 
@@ -26,7 +26,7 @@ def predict_typed(model: TrainedModel, asked: Sequence[Mapping[str, Any]]) -> li
     """Each has `reaction`, `solvent` and `temperature_K`, and may have `fraction`."""
     if len(asked) > MOST_WHILE_WAITING:
         raise Refusal(f"{model} predicts {MOST_WHILE_WAITING:,} reactions at a time here: use the predict command.")
-    known = solvents.directory()
+    known = learnt_solvents.directory(model)
     return list(_answers(model, ((one["reaction"], partial(_typed, known, **one)) for one in asked), SILENT))
 
 
@@ -38,7 +38,7 @@ def _typed(known: Directory, reaction: str, solvent: str, temperature_K: float, 
 
 def predict_file(model: TrainedModel, source: Source, progress: Progress) -> Iterator[Prediction]:
     table = read_reactions(source, COLUMNS)
-    layout, known = Layout.of(table, COLUMNS, {}), solvents.directory()
+    layout, known = Layout.of(table, COLUMNS, {}), learnt_solvents.directory(model)
     if missing := [name for name in ("reaction", "solvent", "temperature") if name not in layout.matches]:
         raise Refusal(f"{source.name} has no column headed {missing[0]}, which a model of reactions needs.")
     asked = ((row.text("reaction"), partial(_in_row, known, row)) for row in rows(table, layout))

@@ -6,6 +6,7 @@ from core import jobs
 from core.models import Job
 from core.progress import Progress
 from experiments.models import Assay
+from modelling.models import Dataset
 from modelling.services import datasets, promotion, training
 
 
@@ -30,10 +31,22 @@ def retrain_changed(progress: Progress, *, assay_id: int) -> jobs.Finish:
 
 def _retrain_if_changed(assay: Assay) -> str:
     dataset = datasets.freeze(assay=assay)
-    # The newest version counts as well as the current one, or a rejection or a roll-back would be undone.
-    models = (promotion.current_model(assay), promotion.all_models().filter(assay=assay).first())
-    pending = Job.objects.filter(kind=training.train.name, state__in=Job.UNFINISHED, parameters__dataset_id=dataset.id)
-    if pending.exists() or any(model and model.dataset_id == dataset.id for model in models):
+    if _is_settled(dataset):
         return "unchanged."
-    training.request_training(assay=assay, dataset=dataset)
+    training.request_training(assay=assay, dataset=dataset, scheduled=True)
     return f"retraining on {dataset}."
+
+
+def _is_settled(dataset: Dataset) -> bool:
+    """Whether the current model was chosen on this very data, or its recipe has been tried on it since."""
+    pending = Job.objects.filter(kind=training.train.name, state__in=Job.UNFINISHED, parameters__dataset_id=dataset.id)
+    standing = promotion.standing_choice(dataset.assay)
+    if standing is None:
+        return pending.exists()
+    current = promotion.all_models().get(id=standing.model_id)
+    if dataset.hash in (standing.data_hash, current.dataset.hash):
+        return True
+    tried = promotion.all_models().filter(dataset=dataset, created_at__gt=standing.created_at)
+    attempts = [(model.recipe, model.vote) for model in tried]
+    attempts += [(job.parameters["recipe"], job.parameters["vote"]) for job in pending]
+    return any(current.follows(*attempt) for attempt in attempts)

@@ -1,7 +1,7 @@
 """Seals predictions, and sees to it that each is blind."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from django.db import transaction
@@ -11,9 +11,10 @@ from core.errors import Refusal
 from core.models import Job
 from core.progress import Progress
 from experiments.models import Assay
-from experiments.services import evaluation
+from experiments.models.assays import CONCENTRATION
+from experiments.models.conditions import Conditions
 from modelling.models import BlindTest, Candidate, SealedPrediction, TrainedModel
-from modelling.services import blind_tests, blindness, promotion, proposals, versions
+from modelling.services import blind_tests, blindness, methods, promotion, proposals, scoring, versions
 from modelling.services.proposals import Proposal
 from registry.models import Catalogue, Compound
 
@@ -23,7 +24,9 @@ LARGEST_IE = 1e6
 
 def predictor_for(assay: Assay, version: int | None = None) -> TrainedModel:
     assay.require(Assay.Kind.COMPOUNDS)
-    return promotion.model_of(assay, version)
+    model = promotion.model_of(assay, version)
+    methods.require_unchanged(model)
+    return model
 
 
 def _check_free(compounds: Iterable[Compound], obstacles: Mapping[str, str]) -> None:
@@ -39,64 +42,91 @@ def _seal(candidate: Candidate, prediction: SealedPrediction) -> None:
 def start(model: TrainedModel, chosen: Sequence[Proposal], **details: Any) -> BlindTest:
     """Inside the transaction that stores a job's result."""
     number = versions.next_number(model.assay.blind_tests.all(), "round")
-    test = BlindTest.objects.create(assay=model.assay, round=number, model=model, **details)
+    conditions = asdict(Conditions.of(model.assay))
+    test = BlindTest.objects.create(assay=model.assay, round=number, model=model, conditions=conditions, **details)
     _add(test, chosen)
     return test
 
 
 def _add(test: BlindTest, chosen: Sequence[Proposal]) -> None:
-    evaluation.lock(test.assay)
-    test.refresh_from_db()
-    _check_open(test)
+    blind_tests.lock(test)
+    blind_tests.require_open(test)
+    blind_tests.require_sealed_conditions(test)
     _check_free((one.candidate.compound for one in chosen), blindness.obstacles(test.model))
     earlier = {one.compound.skeleton: one for one in test.candidates.select_related("compound")}
     for proposal in chosen:
         if known := earlier.get(proposal.candidate.compound.skeleton):
+            _check_same_question(known, proposal.candidate)
             known.reserve, known.dropped_because = False, ""
             known.save()
         else:
             proposal.candidate.blind_test = test
             proposal.candidate.save()
             _seal(proposal.candidate, proposal.prediction)
-    blind_tests.rescore(test.assay)
+    scoring.rescore(test.assay)
 
 
-def _check_open(test: BlindTest) -> None:
-    if test.state not in BlindTest.OPEN:
-        raise Refusal(f"{test} is {test.state}: start another blind test.")
+def _check_same_question(sealed: Candidate, asked: Candidate) -> None:
+    if (sealed.compound, sealed.concentration_M) != (asked.compound, asked.concentration_M):
+        raise Refusal(
+            f"{sealed.blind_test} has sealed {sealed.compound} at {sealed.concentration_M:g} M: "
+            f"start another blind test for {asked.compound} at {asked.concentration_M:g} M."
+        )
+
+
+def question_for(assay: Assay, test: BlindTest | None) -> tuple[TrainedModel, float]:
+    """The model and the concentration that a candidate of the test, or of a new one, is sealed with."""
+    if test is None:
+        return predictor_for(assay), assay.protocol.concentration_M
+    if test.assay != assay:
+        raise Refusal(f"{test} belongs to another assay than {assay}.")
+    return test.model, test.candidates.earliest("id").concentration_M
 
 
 def request_by_hand(
-    *, assay: Assay, compounds: Sequence[Compound], test: BlindTest | None = None, catalogue: Catalogue | None = None
+    *,
+    assay: Assay,
+    compounds: Sequence[Compound],
+    test: BlindTest | None = None,
+    catalogue: Catalogue | None = None,
+    version: int | None = None,
+    concentration_M: float | None = None,
 ) -> Job:
-    """Adds the compounds to the test, or to a new one. A candidate in reserve or dropped returns as it was sealed."""
+    """Adds the compounds to the test, or to a new one. A candidate in reserve or dropped returns as it was sealed.
+
+    `version` and `concentration_M` are those whose predictions the user has been shown, if any.
+    """
     if not 0 < len(compounds) <= MOST_BY_HAND:
         raise Refusal(f"Name from 1 to {MOST_BY_HAND:,} compounds.")
-    if test and test.assay != assay:
-        raise Refusal(f"{test} belongs to another assay than {assay}.")
+    CONCENTRATION.check(concentration_M)
+    model, usual_m = question_for(assay, test)
     if test:
-        _check_open(test)
-    model = test.model if test else predictor_for(assay)
+        blind_tests.require_open(test)
+        blind_tests.require_sealed_conditions(test)
+        if version not in (None, model.version):
+            raise Refusal(f"{test} seals the predictions of {model}, not of v{version}: start another blind test.")
+    model = predictor_for(assay, version or model.version)
     _check_free(compounds, blindness.obstacles(model))
     by_skeleton: dict[str, Compound] = {}
     for compound in compounds:
         if (first := by_skeleton.setdefault(compound.skeleton, compound)) != compound:
             raise Refusal(f"{first} and {compound} differ only in stereo: choose one.")
-    return jobs.enqueue(
+    return jobs.enqueue_once(
         add_few if len(compounds) <= FEW else add_many,
         title=f"Add candidates to {test or f'a new blind test of {assay}'}",
         model_id=model.id,
         compound_ids=[compound.id for compound in by_skeleton.values()],
         test_id=test and test.id,
         catalogue_id=catalogue.id if catalogue else test and test.catalogue_id,
+        concentration_m=concentration_M or usual_m,
     )
 
 
-def _predicted(model: TrainedModel, compounds: Sequence[Compound], progress: Progress) -> list[SealedPrediction]:
-    found = []
-    for compound, answer in zip(compounds, proposals.predictions(model, compounds, progress), strict=True):
+def _predicted(model: TrainedModel, candidates: Sequence[Candidate], progress: Progress) -> list[SealedPrediction]:
+    found, asked = [], [(candidate.compound, candidate.concentration_M) for candidate in candidates]
+    for candidate, answer in zip(candidates, proposals.predictions(model, asked, progress), strict=True):
         if isinstance(answer, str):
-            raise Refusal(f"{model} cannot predict {compound}. {answer}")
+            raise Refusal(f"{model} cannot predict {candidate}. {answer}")
         found.append(answer)
     return found
 
@@ -108,15 +138,22 @@ def add_few(progress: Progress, **parameters: Any) -> jobs.Finish:
 
 @jobs.kind("add_many", "Add candidates", jobs.Rights.of("modelling.blindtest"))
 def add_many(
-    progress: Progress, *, model_id: int, compound_ids: list[int], test_id: int | None, catalogue_id: int | None
+    progress: Progress,
+    *,
+    model_id: int,
+    compound_ids: list[int],
+    test_id: int | None,
+    catalogue_id: int | None,
+    concentration_m: float | None = None,
 ) -> jobs.Finish:
     model, catalogue = promotion.all_models().get(id=model_id), Catalogue.objects.filter(id=catalogue_id or 0).first()
     found = Compound.objects.select_related("merged_into").in_bulk(compound_ids)
     if len(found) < len(compound_ids):
         raise Refusal("One of the compounds has been deleted.")
     compounds = [found[one].merged_into or found[one] for one in compound_ids]
-    predictions = _predicted(model, compounds, progress.part(0, 0.7))
-    candidates = [Candidate(compound=compound, reason="Chosen by hand.") for compound in compounds]
+    molar = concentration_m or model.assay.protocol.concentration_M
+    candidates = [Candidate(compound=one, concentration_M=molar, reason="Chosen by hand.") for one in compounds]
+    predictions = _predicted(model, candidates, progress.part(0, 0.7))
     proposals.describe(model.assay, catalogue, candidates, progress.part(0.7, 1))
     chosen = list(map(Proposal, candidates, predictions))
 
@@ -139,12 +176,13 @@ def _unrevealed(test: BlindTest) -> list[Candidate]:
 
 def request_rival(*, test: BlindTest, version: int) -> Job:
     """Has another of the assay's models predict the candidates too."""
-    model = promotion.model_of(test.assay, version)
+    model = predictor_for(test.assay, version)
     _left_for(test, model)
-    return jobs.enqueue(seal_rival, title=f"Seal the predictions of {model}", test_id=test.id, model_id=model.id)
+    return jobs.enqueue_once(seal_rival, title=f"Seal the predictions of {model}", test_id=test.id, model_id=model.id)
 
 
 def _left_for(test: BlindTest, model: TrainedModel) -> list[Candidate]:
+    blind_tests.require_open(test)
     seen = blindness.seen_by(model)
     for candidate in test.candidates.remaining().select_related("compound"):
         if candidate.compound.skeleton in seen:
@@ -160,10 +198,10 @@ def _left_for(test: BlindTest, model: TrainedModel) -> list[Candidate]:
 def seal_rival(progress: Progress, *, test_id: int, model_id: int) -> jobs.Finish:
     test, model = BlindTest.objects.get(id=test_id), promotion.all_models().get(id=model_id)
     candidates = _left_for(test, model)
-    predictions = dict(zip(candidates, _predicted(model, [one.compound for one in candidates], progress), strict=True))
+    predictions = dict(zip(candidates, _predicted(model, candidates, progress), strict=True))
 
     def finish() -> jobs.Outcome:
-        evaluation.lock(test.assay)
+        blind_tests.lock(test)
         for candidate in _left_for(test, model):
             if candidate in predictions:
                 _seal(candidate, predictions[candidate])
@@ -193,7 +231,9 @@ class Envelope:
     """Takes one predictor's guesses, inside a transaction."""
 
     def __init__(self, test: BlindTest, predictor: str) -> None:
-        evaluation.lock(test.assay)
+        blind_tests.lock(test)
+        if test.cancelled_at:
+            raise Refusal(f"{test} is cancelled.")
         self.test, self.predictor = test, predictor
         self.candidates = {one.compound.skeleton: one for one in test.candidates.select_related("compound")}
         self.revealed = blindness.revealed(test.assay)

@@ -95,7 +95,7 @@ def request_selection(*, dataset: Dataset, **settings: Any) -> Job:
     resolved = Selection(**settings)
     features.names_in(resolved.pool)
     title = f"Select features for {dataset}"
-    return jobs.enqueue(select_features, title=title, dataset_id=dataset.id, settings=asdict(resolved))
+    return jobs.enqueue_once(select_features, title=title, dataset_id=dataset.id, settings=asdict(resolved))
 
 
 @jobs.kind("select_features", "Select features", jobs.Rights.of("modelling.featureset"))

@@ -10,7 +10,7 @@ from core.parallel import batched
 from core.progress import SILENT
 from modelling.descriptors.reactions import POOLS
 from modelling.models import Dataset, DatasetRow, FeatureSet, TrainedModel
-from modelling.services import datasets, features, predicting, preparing, reaction_rows, selection
+from modelling.services import datasets, features, methods, predicting, preparing, reaction_rows, selection
 from registry.chemistry import identifiers
 
 COMPOUND = ("compound", "name", "smiles", "concentration_M", "ie")
@@ -70,6 +70,7 @@ def selected_features(feature_set: FeatureSet) -> Table:
 
 
 def model_features(model: TrainedModel) -> Table:
+    methods.require_unchanged(model)
     recipe = model.resolved_recipe
     return _matrix(model.dataset, str(recipe.features), model.descriptors, recipe.pooled)
 
@@ -87,13 +88,18 @@ def folds(model: TrainedModel) -> Table:
     return Table(_header(model.dataset, "group", "split", "fold", "scored"), lines())
 
 
-def predictions(model: TrainedModel) -> Table:
-    """For each of its validations. `out_of_fold` never saw its row; `fitted` is the stored model's, which did."""
+def _fitted(model: TrainedModel) -> dict[int, float]:
     recipe = model.resolved_recipe
     data = preparing.for_recipe(model.dataset, recipe, SILENT).only(model.descriptors)
     table = data.table(recipe)
-    values = np.minimum(predicting.learner_of(model).predict(table.x[: table.scored]), recipe.scale.highest)
-    fitted = {row.id: value for row, value in zip(data.scored, values.tolist(), strict=True)}
+    values = recipe.scale.capped(predicting.learner_of(model).predict(table.x[: table.scored]))
+    return {row.id: value for row, value in zip(data.scored, values.tolist(), strict=True)}
+
+
+def predictions(model: TrainedModel) -> Table:
+    """For each of its validations. `out_of_fold` never saw its row; `fitted` is the stored model's, which did."""
+    recipe = model.resolved_recipe
+    fitted = {} if methods.changed(model) else _fitted(model)
     known = model.dataset.scored_rows.in_bulk()
 
     def lines() -> Iterator[tuple[Any, ...]]:

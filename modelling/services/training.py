@@ -13,13 +13,14 @@ from core.errors import Refusal
 from core.models import Job
 from core.progress import Progress
 from experiments.models import Assay
-from modelling.descriptors.reactions import POOLS
 from modelling.learners import recipes
-from modelling.learners.recipes import BY_KIND, DEFAULT_RECIPE, DEFAULT_VOTING_RECIPE, RECIPES, Recipe, Selection
+from modelling.learners.recipes import DEFAULT_RECIPE, DEFAULT_VOTING_RECIPE, RECIPES, Recipe, Selection
 from modelling.models import Dataset, FeatureSet, TrainedModel
 from modelling.services import (
     datasets,
-    features,
+    deciding,
+    learnt_solvents,
+    methods,
     notifying,
     predicting,
     preparing,
@@ -45,25 +46,28 @@ def request_training(
     seed: int = 0,
     dataset: Dataset | None = None,
     feature_set: FeatureSet | None = None,
+    scheduled: bool = False,
 ) -> Job:
     """On today's results with features selected afresh, unless a dataset or a feature set is given.
 
-    With no recipe named, it repeats the current model's, with the settings of that model's vote.
+    With no recipe named, it repeats the current model's, with that model's split and the settings of its vote.
     """
-    dataset = feature_set.dataset if feature_set else dataset or datasets.freeze(assay=assay)
+    given = feature_set.dataset if feature_set else dataset
+    dataset = given or datasets.freeze(assay=assay)
     if dataset.assay != assay:
         raise Refusal(f"{dataset} does not belong to {assay}.")
     validating.check_choices(dataset, recipe, split)
     vote = None
     if not recipe:
         current = promotion.current_model(assay)
-        recipe = current.recipe if current else DEFAULT_RECIPE
-        vote = current.feature_set.selection if current and current.feature_set else None
+        recipe, vote = (current.recipe, current.vote) if current else (DEFAULT_RECIPE, None)
+        if current and not assay.of_reactions:
+            split = split or current.report.split
         if feature_set and not RECIPES[recipe].selection:
             recipe = DEFAULT_VOTING_RECIPE
     if feature_set and not RECIPES[recipe].selection:
         raise Refusal(f"The recipe '{recipe}' has descriptors of its own, and takes no feature set.")
-    return jobs.enqueue(
+    return jobs.enqueue_once(
         train,
         title=f"Train a model on {dataset}",
         dataset_id=dataset.id,
@@ -73,7 +77,39 @@ def request_training(
         split=split,
         promote=promote,
         seed=seed,
+        scheduled=scheduled,
+        on_todays_data=given is None or given.hash == datasets.todays_hash(assay),
     )
+
+
+def request_refit(*, model: TrainedModel) -> Job:
+    """Trains the successor of a model whose method has changed: the same recipe, dataset, split and seed."""
+    if not methods.changed(model):
+        raise Refusal(f"{model} still predicts, so it needs no refit.")
+    if refit := model.refits.first():
+        raise Refusal(f"{model} has been refitted as v{refit.version}.")
+    return jobs.enqueue_once(
+        train,
+        title=f"Refit {model}",
+        dataset_id=model.dataset_id,
+        feature_set_id=None,
+        recipe=model.recipe,
+        vote=model.vote,
+        split=model.report.split,
+        promote=False,
+        seed=model.parameters["seed"],
+        refit_of_id=model.id,
+    )
+
+
+def refits_due() -> list[Job]:
+    """A job for each current model whose method has changed. One that has failed is left to a person."""
+    failed = Job.objects.filter(kind=train.name, state=Job.State.FAILED)
+    return [
+        request_refit(model=model)
+        for model in promotion.current_models().defer("validation", "solvents")
+        if methods.changed(model) and not failed.filter(parameters__refit_of_id=model.id).exists()
+    ]
 
 
 @jobs.kind("train", "Train a model", jobs.Rights.of("modelling.trainedmodel"))
@@ -87,22 +123,27 @@ def train(
     split: str,
     promote: bool,
     seed: int,
+    scheduled: bool = False,
+    on_todays_data: bool = True,
+    refit_of_id: int | None = None,
 ) -> jobs.Finish:
     dataset = Dataset.objects.get(id=dataset_id)
-    named = BY_KIND[dataset.assay.kind][recipe]
-    resolved = (replace(named, features=Selection(**vote)) if vote else named).seeded(seed)
+    resolved = recipes.resolve(dataset.assay.kind, recipe, vote).seeded(seed)
     data = preparing.for_recipe(dataset, resolved, progress.part(0, 0.2))
     report = validating.validate(dataset, data, resolved, split, seed, progress.part(0.2, 0.65))
     feature_set = FeatureSet.objects.get(id=feature_set_id) if feature_set_id else None
     if resolved.selection and not feature_set:
         feature_set = selection.select(dataset, data, resolved.selection, progress.part(0.65, 0.8))
     chosen = data.only(feature_set.descriptors) if feature_set else data
-    model = _fit(dataset, chosen, resolved, seed, progress.part(0.8, 0.9, "Training"))
-    model.recipe, model.validation = recipe, asdict(report)
+    model = fit(dataset, chosen, resolved, seed, progress.part(0.8, 0.9, "Training"))
+    model.recipe, model.validation, model.refit_of_id = recipe, asdict(report), refit_of_id
+    model.definition = asdict(
+        replace(resolved, features=Selection(**feature_set.selection)) if feature_set else resolved
+    )
+
     rival = promotion.current_model(dataset.assay)
-    rival_recipe = rival.resolved_recipe.seeded(seed) if rival else resolved
     contest, notes = None, [*report.notes, *data.notes]
-    if rival and rival_recipe != resolved and not promote:
+    if rival and not rival.follows(recipe, model.vote) and on_todays_data and not (promote or refit_of_id):
         try:
             contest = _contest(model, rival, seed, progress.part(0.9, 1, f"Refitting the recipe of {rival}"))
         except Refusal as refusal:
@@ -113,14 +154,7 @@ def train(
             selection.store(feature_set)
         model.feature_set = feature_set
         model.version = versions.next_number(TrainedModel.objects.filter(assay=dataset.assay))
-        current = promotion.current_model(dataset.assay)
-        decision = promotion.decide(report, current, contest, promote)
-        if current and not promote and current.resolved_recipe.seeded(seed) != rival_recipe:
-            decision = promotion.Decision(False, f"v{current.version}, of another recipe, became current meanwhile.")
-        model.decision = str(decision)
-        model.save()
-        if decision.promoted:
-            promotion.make_current(model=model, reason=decision.reason)
+        deciding.store(model, deciding.Claim(promote, scheduled, on_todays_data, rival, contest))
         schedules.ensure_schedule(model.assay)
         notifying.announce(model)
         return jobs.Outcome("\n".join([f"Stored {model}. {model.decision}", *notes]), model)
@@ -128,7 +162,7 @@ def train(
     return finish
 
 
-def _fit(dataset: Dataset, data: Data, recipe: Recipe, seed: int, progress: Progress) -> TrainedModel:
+def fit(dataset: Dataset, data: Data, recipe: Recipe, seed: int, progress: Progress) -> TrainedModel:
     table = data.table(recipe)
     learner = recipes.learner(recipe.learner, seed=seed).fit(table.x, table.y, table.groups, progress)
     model = TrainedModel(
@@ -137,13 +171,13 @@ def _fit(dataset: Dataset, data: Data, recipe: Recipe, seed: int, progress: Prog
         descriptors=data.names,
         learner=recipe.learner,
         parameters=learner.get_params(),
+        methods=methods.used_by(recipe, data.names),
         libraries={library: metadata.version(library) for library in LIBRARIES},
     )
     arrays = learner.arrays_
     if dataset.assay.of_reactions:
-        model.methods, model.unusual_rows = {recipe.features: POOLS[str(recipe.features)].version}, []
+        model.solvents, model.unusual_rows = learnt_solvents.record(dataset), []
     else:
-        model.methods = features.method_versions(data.names)
         model.concentration_M = dataset.assay.protocol.concentration_M
         domain, model.unusual_rows = _domain(dataset, data, recipe, seed)
         arrays = arrays | asdict(domain)
@@ -170,20 +204,21 @@ def _domain(dataset: Dataset, data: Data, recipe: Recipe, seed: int) -> tuple[pr
     return domain, [data.rows[at].id for at in np.flatnonzero(unusual)]
 
 
-def _contest(model: TrainedModel, rival: TrainedModel, seed: int, progress: Progress) -> promotion.Contest:
+def _contest(model: TrainedModel, rival: TrainedModel, seed: int, progress: Progress) -> deciding.Contest:
     ours = {point.row: point.predicted for point in model.report.held_out}
-    recipe = rival.resolved_recipe.seeded(seed)
+    recipe = recipes.resolve(rival.assay.kind, rival.recipe, rival.vote).seeded(seed)
     theirs = validating.predictions(model.dataset, recipe, model.report.split, seed, progress)
     shared = list(model.dataset.rows.filter(id__in=ours.keys() & theirs.keys()))
     if not shared:
         raise Refusal("The two predict no row in common.")
     measured = [row.value for row in shared]
     rmse, rival_rmse = (scores.score(measured, [side[row.id] for row in shared]).rmse for side in (ours, theirs))
-    return promotion.Contest(rival, rmse, rival_rmse)
+    return deciding.Contest(rival, rmse, rival_rmse)
 
 
 def request_rebuild(*, model: TrainedModel) -> Job:
-    return jobs.enqueue(rebuild, title=f"Rebuild {model}", model_id=model.id)
+    methods.require_unchanged(model)
+    return jobs.enqueue_once(rebuild, title=f"Rebuild {model}", model_id=model.id)
 
 
 @jobs.kind("rebuild", "Rebuild a model", jobs.Rights.of("modelling.trainedmodel"))
@@ -194,6 +229,7 @@ def rebuild(progress: Progress, *, model_id: int) -> jobs.Finish:
 
 def rebuilt_gap(model: TrainedModel, progress: Progress) -> float:
     """Fits it again from its record alone. Gives the most that a training row's prediction then differs."""
+    methods.require_unchanged(model)
     recipe = model.resolved_recipe
     data = preparing.for_recipe(model.dataset, recipe, progress.part(0, 0.5)).only(model.descriptors)
     table = data.table(recipe)

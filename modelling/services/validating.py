@@ -110,7 +110,7 @@ def validate(
 def request_evaluation(*, dataset: Dataset, recipe: str = DEFAULT_RECIPE, split: str = "", seed: int = 0) -> Job:
     check_choices(dataset, recipe, split)
     title = f"Evaluate {recipe} on {dataset}"
-    return jobs.enqueue(evaluate, title=title, dataset_id=dataset.id, recipe=recipe, split=split, seed=seed)
+    return jobs.enqueue_once(evaluate, title=title, dataset_id=dataset.id, recipe=recipe, split=split, seed=seed)
 
 
 @jobs.kind("evaluate", "Evaluate a recipe", jobs.Rights.of("modelling.evaluation"))

@@ -4,21 +4,14 @@ Errors of efficiency grow with the volume of hydrogen, 100 − IE, so they are m
 is therefore narrow for a strong inhibitor and reaches further down than up. A logarithm's errors are taken as they are.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from math import ceil, inf
+from math import ceil
 
 import numpy as np
 
 from modelling.validation.scores import HIGHEST_IE
 
 COVERAGE = 0.8
-# Added to each volume, since an error does not vanish along with it.
-FLOOR = 50.0
-
-
-def _volume(ie: np.ndarray) -> np.ndarray:
-    return HIGHEST_IE + FLOOR - ie
 
 
 def even_spread(measured: np.ndarray, predicted: np.ndarray) -> float:
@@ -27,28 +20,29 @@ def even_spread(measured: np.ndarray, predicted: np.ndarray) -> float:
     return float(errors[min(ceil((len(errors) + 1) * COVERAGE), len(errors)) - 1])
 
 
-def evenly_around(predicted: np.ndarray, spread: float) -> tuple[np.ndarray, np.ndarray]:
-    return predicted - spread, predicted + spread
-
-
-def spread(measured: np.ndarray, predicted: np.ndarray) -> float:
-    """The conformal quantile of |ln(measured volume / predicted volume)|."""
-    return even_spread(np.log(_volume(measured)), np.log(_volume(predicted)))
-
-
-def around(predicted: np.ndarray, spread: float) -> tuple[np.ndarray, np.ndarray]:
-    low, high = (predicted - _volume(predicted) * np.expm1(sign * spread) for sign in (1, -1))
-    return low, np.minimum(high, HIGHEST_IE)
-
-
 @dataclass(frozen=True)
 class Scale:
     """What a kind of value can be, and how its errors are measured."""
 
-    highest: float
-    spread: Callable[[np.ndarray, np.ndarray], float]
-    around: Callable[[np.ndarray, float], tuple[np.ndarray, np.ndarray]]
+    highest: float | None = None
+    # Errors are ratios of the distance below this value. Without it they are taken as they are.
+    origin: float | None = None
+
+    def capped(self, values: np.ndarray) -> np.ndarray:
+        return values if self.highest is None else np.minimum(values, self.highest)
+
+    def spread(self, measured: np.ndarray, predicted: np.ndarray) -> float:
+        if self.origin is None:
+            return even_spread(measured, predicted)
+        return even_spread(np.log(self.origin - measured), np.log(self.origin - predicted))
+
+    def around(self, predicted: np.ndarray, spread: float) -> tuple[np.ndarray, np.ndarray]:
+        if self.origin is None:
+            return predicted - spread, self.capped(predicted + spread)
+        low, high = (predicted - (self.origin - predicted) * np.expm1(sign * spread) for sign in (1, -1))
+        return low, self.capped(high)
 
 
-EFFICIENCY = Scale(HIGHEST_IE, spread, around)
-LOGARITHM = Scale(inf, even_spread, evenly_around)
+# The origin lies above 100 %, since an error does not vanish along with the volume.
+EFFICIENCY = Scale(HIGHEST_IE, origin=150.0)
+LOGARITHM = Scale()

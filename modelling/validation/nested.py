@@ -12,8 +12,6 @@ from modelling.learners.recipes import Recipe
 from modelling.selection.vote import Tally
 from modelling.validation.splits import Pair
 
-QUARTILES = (0, 0.25, 0.5, 0.75, 1)
-
 
 @dataclass(frozen=True)
 class Table:
@@ -48,13 +46,12 @@ def held_out(table: Table, folds: Sequence[Pair], recipe: Recipe, seed: int, pro
         columns = [list(Tally.of(runs, table.x.shape[1]).groups[0][0]) for runs in choices]
         progress = progress.part(0.5, 1)
     predicted, mean_only = np.full((2, table.scored), np.nan)
-    boxes = np.zeros((table.scored, len(QUARTILES)))
+    boxes = np.zeros((table.scored, 5))
     for done, ((training, test), chosen) in enumerate(zip(folds, columns, strict=True), 1):
         x, rows = table.x[:, chosen], table.with_auxiliary(training)
         learner = recipes.learner(recipe.learner, seed=seed, **recipe.in_validation)
-        members = learner.fit(x[rows], table.y[rows], table.groups[rows]).members(x[test]).reshape(-1, len(test))
-        predicted[test] = np.minimum(members.mean(axis=0), recipe.scale.highest)
-        boxes[test] = np.minimum(np.quantile(members, QUARTILES, axis=0).T, recipe.scale.highest)
+        learner.fit(x[rows], table.y[rows], table.groups[rows])
+        predicted[test], boxes[test] = map(recipe.scale.capped, learner.predict_with_boxes(x[test]))
         mean_only[test] = table.y[training].mean()
         progress(done / len(folds))
     rows = np.flatnonzero(~np.isnan(mean_only))

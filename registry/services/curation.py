@@ -27,6 +27,7 @@ class Merge:
 
 
 compounds_merged: Event[Merge] = Event()
+structure_corrected: Event[Compound] = Event()
 
 
 def _lock(*compounds: Compound) -> None:
@@ -67,6 +68,8 @@ def correct_structure(*, compound: Compound, structure: str) -> None:
         _forget_keys(other)
     _store(compound, parent)
     _redraw_batches(compound, parent.smiles)
+    compound.refresh_from_db()
+    structure_corrected.send(compound)
 
 
 @transaction.atomic

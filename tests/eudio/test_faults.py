@@ -1,5 +1,6 @@
 """Faults, dealt to the real processes of one lab. The imported efficiencies are made up."""
 
+import itertools
 import os
 import shutil
 import signal
@@ -13,7 +14,9 @@ from eudio import postgres
 from eudio.home import Home
 from tests.lab import Lab, wait_for
 
-MODELS, FEATURE_SETS = "modelling_trainedmodel", "modelling_featureset"
+(MODELS,)  # The same request twice would be one job.
+seeds = itertools.count()
+FEATURE_SETS = "modelling_trainedmodel", "modelling_featureset"
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +47,9 @@ def now(lab, job):
 
 def select(lab):
     """Starts the quickest of the long jobs."""
-    return lab.api("feature-sets/", {"dataset": lab.dataset, "pool": "2d", "method": "anova", "seeds": 1})
+    return lab.api(
+        "feature-sets/", {"dataset": lab.dataset, "pool": "2d", "method": "anova", "seeds": 1, "seed": next(seeds)}
+    )
 
 
 def test_worker_killed_in_mid_training_leaves_one_whole_model(lab):

@@ -30,6 +30,7 @@ WRITERS = {
     "* draw-landscape": "MA",
     "* supply-geometry": "MA",
     "modelling.blindtest drop": "TMA",
+    "modelling.blindtest unmark-insoluble": "TMA",
     "modelling.blindtest mark-ordered": "TMA",
     "modelling.blindtest set-up": "TA",
     "modelling.*": "MA",

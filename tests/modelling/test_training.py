@@ -69,6 +69,7 @@ def test_other_recipe_must_do_no_worse_on_the_same_folds(manage, ze41, file, tra
     gap = api.post(f"/api/v1/models/{second.id}/compare/", {"version": 1}).json()
     assert gap["rmse_gap"] == pytest.approx(second.report.rmse - first.report.rmse)
     assert gap["gap_bounds"][0] < gap["rmse_gap"] < gap["gap_bounds"][1]
+    assert "itself" in api.post(f"/api/v1/models/{second.id}/compare/", {"version": 2}).json()["detail"]
     assert "v2 is better" in admin_client.post(f"/admin/modelling/trainedmodel/{third.id}/compare/").text
     assert api.post(f"/api/v1/models/{third.id}/make-current/").json()["current"]
     assert [api.post(f"/api/v1/models/{one.id}/roll-back/").json()["version"] for one in (third, second)] == [2, 1]

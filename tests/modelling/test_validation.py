@@ -47,11 +47,13 @@ def test_intervals_cover_four_in_five_whether_errors_are_small_or_large():
     random = np.random.default_rng(0)
     predicted = random.uniform(-400, 40, 8000)
     measured = 150 - (150 - predicted) * random.lognormal(0, 0.3, len(predicted))
-    low, high = intervals.around(predicted[2000:], intervals.spread(measured[:2000], predicted[:2000]))
+    low, high = intervals.EFFICIENCY.around(
+        predicted[2000:], intervals.EFFICIENCY.spread(measured[:2000], predicted[:2000])
+    )
     inside = (low <= measured[2000:]) & (measured[2000:] <= high)
     for part in (predicted[2000:] < -200, predicted[2000:] > -200):
         assert inside[part].mean() == pytest.approx(0.8, abs=0.03)
-    assert intervals.around(np.array([99.0]), 1)[1] == 100
+    assert intervals.EFFICIENCY.around(np.array([99.0]), 1)[1] == 100
 
 
 def test_rank_correlation_is_scipys_and_is_undefined_for_a_constant():

@@ -10,11 +10,12 @@ import pytest
 
 from core import jobs
 from eudio.backups.writing import LEFT_EMPTY
+from modelling.learners import recipes
 from tests.lab import Lab
 
 FOLDER = Path(__file__).with_name("26645c8")
 # What an upgrade works out afresh, by table: the columns whose stored values need not survive.
-DERIVED = {}
+DERIVED = {"modelling_blindtest": ("state", "scores", "other_scores"), "modelling_candidate": ("measured",)}
 RELEASED_JOB_KINDS = {
     *("add_few", "add_many", "back_up", "compute_share", "draw_landscape", "email_decision", "evaluate"),
     *("import_large_file", "import_small_file", "rebuild", "recompute_keys", "retrain_changed", "seal_rival"),
@@ -42,7 +43,7 @@ def stored_rows(lab, table, columns):
 
 def is_kept(old, new):
     """A JSON object may have gained keys."""
-    if old == new or not old.startswith('{"'):
+    if old == new or not (old == "{}" or old.startswith('{"')):
         return old == new
     old, new = (json.loads(cell.replace("\\\\", "\\")) for cell in (old, new))
     return old.items() <= new.items()
@@ -99,6 +100,30 @@ def test_every_model_predicts_what_it_did(lab, answers):
     assert_same_answers(
         lab.manage("predict", FOLDER / f"{asked}.csv", "--assay", assay, "--model", version[1:]), answers
     )
+
+
+def test_blind_tests_gain_what_they_were_sealed_for_and_lose_a_wrong_score(lab):
+    assert set(lab.sql('SELECT "concentration_M" FROM modelling_candidate')) == {0.05}
+    assert lab.sql("SELECT conditions ->> 'medium' FROM modelling_blindtest") == ["0.5 wt% NaCl"] * 2
+    assert lab.sql("SELECT state FROM modelling_blindtest WHERE scores IS NULL ORDER BY id") == ["ordered"] * 2
+    assert "at 0.0005 M" in lab.sql("SELECT results -> 0 ->> 'fault' FROM modelling_candidate ORDER BY id")[0]
+    assert lab.sql("SELECT known_from -> 0 ->> 'assay' FROM modelling_sealedprediction WHERE id = 3") == [
+        "Simulated twin"
+    ]
+    assert "blind test 1 had an RMSE" in lab.sql("SELECT message FROM core_job WHERE kind = 'rescore_all'")[0]
+
+
+def test_models_gain_their_recipe_and_constants(lab):
+    stored = lab.sql("SELECT jsonb_build_array(recipe, definition, parameters) FROM modelling_trainedmodel ORDER BY id")
+    name, definition, parameters = stored[3]
+    assert (name, definition["pooled"], len(definition["key_descriptors"]), parameters["reach"]) == (
+        "best",
+        True,
+        37,
+        1.5,
+    )
+    for _, definition, parameters in stored:
+        assert parameters.keys() == recipes.learner(definition["learner"]).get_params().keys()
 
 
 def test_every_kind_of_job_keeps_its_stored_name():

@@ -6,7 +6,7 @@ from core.commands import add_form, form_values
 from core.names import named
 from experiments.models import Assay
 from modelling.blind_forms import CandidatesForm
-from modelling.services import blind_tests, candidates, sealing
+from modelling.services import blind_tests, candidates, scoring, sealing
 
 # The columns that say something before any measuring.
 COLUMNS = blind_tests.HEADER.index("reserve")
@@ -30,7 +30,7 @@ class Command(Base):
             wanted = {"assay": target, "catalogue": catalogue, "model": version, **choices.options()}
             test = self.run_job(lambda: candidates.request_blind_test(**wanted))
             self.note(test.notes)
-            chosen = [(one, one.prediction) for one in blind_tests.candidates_of(test)]
+            chosen = [(one, one.prediction) for one in scoring.candidates_of(test)]
         else:
             model = sealing.predictor_for(target, version)
             proposals, notes = candidates.propose(model, catalogue, choices, self.progress)

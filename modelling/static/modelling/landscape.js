@@ -14,8 +14,9 @@
       last?.abort();
       last = new AbortController();
       if (!id) return null;
+      const query = new URLSearchParams({ compound: id, test: basket?.elements.test.value ?? "" });
       try {
-        const response = await fetch(`${root.dataset.address}${part}/?compound=${id}`, { signal: last.signal });
+        const response = await fetch(`${root.dataset.address}${part}/?${query}`, { signal: last.signal });
         return response.ok && !response.redirected ? await response.text() : "That failed: reload the page.";
       } catch (error) {
         return error.name === "AbortError" ? null : "The server cannot be reached.";
@@ -64,22 +65,37 @@
       button.setAttribute("aria-pressed", chosen.has(button.dataset.compound));
     }
     if (!basket) return;
-    basket.hidden = !chosen.size;
+    basket.querySelector("button").hidden = !chosen.size;
     basket.elements.compounds.value = [...chosen].join("\n");
-    basket.querySelector("button").textContent = `Add ${chosen.size} to`;
+    basket.querySelector("button").textContent = `Seal ${chosen.size}`;
   }
+
+  // Picks hold only for the model and the concentration whose predictions were shown beside them.
+  let centre;
+  async function showNearest(id) {
+    centre = id;
+    nearest.ariaBusy = "true";
+    const content = await loadNearest(id);
+    if (content === null) return;
+    nearest.innerHTML = content;
+    nearest.ariaBusy = "false";
+    const { version, molar } = nearest.querySelector("[data-version]")?.dataset ?? {};
+    if (basket && version) {
+      const { elements } = basket;
+      if (chosen.size && (elements.version.value !== version || elements.concentration_M.value !== molar)) {
+        chosen.clear();
+        nearest.insertAdjacentHTML("afterbegin", '<div class="eu-notice">These are other predictions: pick again.</div>');
+      }
+      [elements.version.value, elements.concentration_M.value] = [version, molar];
+    }
+    showChosen();
+  }
+  basket?.elements.test.addEventListener("change", () => centre && showNearest(centre));
 
   root.addEventListener("eu:drawn", () => {
     plot.on("plotly_hover", hover);
     plot.on("plotly_unhover", leave);
-    plot.on("plotly_click", async (clicked) => {
-      nearest.ariaBusy = "true";
-      const content = await loadNearest(compoundAt(clicked));
-      if (content === null) return;
-      nearest.innerHTML = content;
-      nearest.ariaBusy = "false";
-      showChosen();
-    });
+    plot.on("plotly_click", (clicked) => showNearest(compoundAt(clicked)));
   });
 
   root.addEventListener("click", ({ target: { dataset } }) => {

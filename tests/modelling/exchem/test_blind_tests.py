@@ -43,7 +43,7 @@ def test_life_from_proposal_to_retraining(test, api, admin_client, select):
     assert api.post(address + "set-up/", {"per_experiment": 2}).json()["state"] == "ordered"
     assert [one.runs.count() for one in Experiment.objects.order_by("id")] == [9, 6]
     assert api.post(address + "set-up/", {}).status_code == 400
-    api.post(address + "drop/", {"compound": dropped.compound.code, "reason": "Insoluble"})
+    api.post(address + "drop/", {"compound": dropped.compound.code, "reason": "Cloudy", "insoluble": True})
     assert first_reserve in remaining(test) and len(remaining(test)) == 3
     assert not Run.objects.filter(batch__compound=dropped.compound).exists()
     assert dropped.compound.code not in {line["compound"] for line in select()}
@@ -104,22 +104,14 @@ def test_database_guards_what_is_sealed(test, train):
     assert "had seen" in merged.dropped_because
 
 
-def test_no_model_predicts_what_it_has_seen_on_the_material(test, ze41, manage, file, train, select):
-    free = test.in_reserve[0].compound
-    known = [f"{smiles},{value}" for smiles, value in ze41.results.values_list("compound__smiles", "value")[:9]]
-    lines = [f"Mg,ze41,{line}" for line in (*known, f"{remaining(test)[0].compound.smiles},1", f"{free.smiles},1")]
+def test_no_model_predicts_what_it_has_seen_in_the_assay(test, ze41, train):
     train()
-    manage("import_results", file("\n".join(["metal,alloy,smiles,ie", *lines])))
-    train("--promote")
-
+    results.save_reported(Result(assay=ze41, compound=remaining(test)[0].compound, value=1))
+    train()
     with pytest.raises(Refusal, match="has seen the result"):
         sealing.request_rival(test=test, version=3)
-    with pytest.raises(Refusal, match="known to the model"):
-        sealing.request_by_hand(assay=ze41, compounds=[free])
-    assert free.code not in {line["compound"] for line in select()}
-    assert free.code in {line["compound"] for line in select("--model", 2)}
     assert finished(sealing.request_rival(test=test, version=2).id).state == "done"
-    assert SealedPrediction.objects.filter(model__version=2).count() == 5
+    assert SealedPrediction.objects.filter(model__version=2).count() == 4
 
 
 def test_reserve_that_another_test_took_replaces_nobody(test, api, ze41):

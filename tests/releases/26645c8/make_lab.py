@@ -53,7 +53,7 @@ def make_models_small():
 
     networks = {"seeds": 1, "folds": 2, "hidden": (4,)}
     sizes = dict.fromkeys(("networks", "searched_networks", "ordinal_networks"), networks)
-    sizes |= dict.fromkeys(("blend", "random_forest", "reaction_blend"), {"trees": 3})
+    sizes |= {name: {"trees": 3} for name in ("blend", "random_forest", "reaction_blend")}
     full_size = recipes.learner
     recipes.learner = lambda name, **parameters: full_size(name, **sizes.get(name, {}) | parameters)
 
