@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, time
 from typing import Any
 
 import pghistory
@@ -12,6 +12,9 @@ from django.contrib.auth.models import User
 from django.db import connection
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+
+MOST_LISTED = 6
 
 _user_id: ContextVar[Callable[[], int | None]] = ContextVar("user_id", default=lambda: None)
 
@@ -67,8 +70,8 @@ class Change:
     who: str
     subject: str
     field: str
-    old: Any
-    new: Any
+    old: str
+    new: str
 
 
 def history(model: type[Model], **lookup: Any) -> list[Change]:
@@ -89,8 +92,53 @@ def history(model: type[Model], **lookup: Any) -> list[Change]:
             pairs = (
                 (field, getattr(event, field.attname), getattr(after[event.id], field.attname)) for field in fields
             )
-            changes += [Change(*line, str(field.verbose_name), old, new) for field, old, new in pairs if old != new]
+            changes += [
+                Change(*line, str(field.verbose_name), *_difference(field, old, new))
+                for field, old, new in pairs
+                if old != new
+            ]
         else:
-            changes.append(Change(*line, "created" if event.pgh_label == "insert" else "deleted", None, None))
+            changes.append(Change(*line, "created" if event.pgh_label == "insert" else "deleted", "", ""))
         after[event.id] = event
     return changes
+
+
+def in_words(field: Any, value: Any) -> str:
+    """A stored value as a person would say it."""
+    if value in (None, "", [], {}):
+        return ""
+    if field.is_relation:
+        model = field.related_model
+        return str(model._base_manager.filter(pk=value).first() or f"A {model._meta.verbose_name} that is deleted")
+    if field.choices:
+        return str(dict(field.choices).get(value, value))
+    return _plainly(value)
+
+
+def _plainly(value: Any) -> str:
+    match value:
+        case bool():
+            return "Yes" if value else "No"
+        case float():
+            return f"{value:.10g}"
+        case datetime():
+            return f"{timezone.localtime(value):%Y-%m-%d %H:%M}"
+        case time():
+            return f"{value:%H:%M}"
+        case dict():
+            return "; ".join(f"{name}: {_plainly(one)}" for name, one in value.items())
+        case [float(), *_] if len(value) > MOST_LISTED:
+            return f"{len(value):,} readings, from {_plainly(value[0])} to {_plainly(value[-1])}"
+        case list():
+            return "; ".join(map(_plainly, value))
+    return str(value)
+
+
+def _difference(field: Any, old: Any, new: Any) -> tuple[str, str]:
+    """Of two long curves with as many readings, only the readings that differ."""
+    if isinstance(old, list) and len(old) == len(new) > MOST_LISTED and isinstance(old[0], float):
+        places = [at for at, pair in enumerate(zip(old, new, strict=True)) if pair[0] != pair[1]]
+        if len(places) <= MOST_LISTED:
+            before, after = ("; ".join(f"reading {at + 1}: {_plainly(one[at])}" for at in places) for one in (old, new))
+            return before, after
+    return in_words(field, old), in_words(field, new)

@@ -1,4 +1,12 @@
-"""PostgreSQL advisory locks, which hold across machines and end with their connection."""
+"""PostgreSQL advisory locks, which hold across machines and end with their connection.
+
+Writers cannot deadlock, because each takes its locks in this order:
+
+1. `beside_others`, or `alone` if it may write to several assays or changes which compound is which;
+2. the row of its one assay;
+3. `registration`, or VERSIONING;
+4. any other rows.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,6 +21,7 @@ class Lock(IntEnum):
     REGISTRATION = 3
     VERSIONING = 4
     ENQUEUEING = 5
+    LAB = 6
 
 
 @contextmanager
@@ -29,3 +38,19 @@ def held(lock: Lock) -> Iterator[None]:
 def hold_until_commit(lock: Lock) -> None:
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_xact_lock(%s, 0)", [int(lock)])
+
+
+def beside_others() -> None:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_xact_lock_shared(%s, 0)", [int(Lock.LAB)])
+
+
+def alone() -> None:
+    """Waits for the other writers, and keeps new ones waiting until the commit. Readers carry on."""
+    hold_until_commit(Lock.LAB)
+
+
+def registration() -> None:
+    """One registration at a time, since a compound has several keys and no single constraint can arbitrate."""
+    beside_others()
+    hold_until_commit(Lock.REGISTRATION)

@@ -15,20 +15,21 @@ from core.admin.panels import Panel
 from core.models import Job
 from eudio.admin import backups
 from experiments.admin import charts
-from experiments.models import Assay, Experiment, Result
+from experiments.models import Assay, Experiment, ReactionResult, Result
 from modelling.models import BlindTest, Candidate, TrainedModel
 from modelling.services import promotion
 from modelling.validation import scores
-from registry.models import Compound
+from registry.models import Compound, Reaction
 
-STEPS: dict[type[Model], tuple[str, str]] = {
-    Compound: ("1. Register", "compounds"),
-    Result: ("2. Measure", "results"),
-    TrainedModel: ("3. Train", "models"),
-    BlindTest: ("4. Test blind", "blind tests"),
+# Each step, with what it counts. Reactions show once the lab has any.
+STEPS: dict[str, dict[type[Model], str]] = {
+    "1. Register": {Compound: "compounds", Reaction: "reactions"},
+    "2. Measure": {Result: "results", ReactionResult: "reaction results"},
+    "3. Train": {TrainedModel: "models"},
+    "4. Test blind": {BlindTest: "blind tests"},
 }
 COUNTED_UP_TO = 20_000
-SHOWN = 10
+SHOWN, RANKED = 10, 15
 MORE_COLOURS = ("#e08a00", "#2f7de1", "#e0413a", "#8b93a1")
 
 
@@ -37,7 +38,10 @@ def add_loop(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
         return request.user.has_perm(f"{model._meta.app_label}.view_{model._meta.model_name}")
 
     tiles = [
-        (panels.list_of(model), step, _count(model), noun) for model, (step, noun) in STEPS.items() if may_view(model)
+        (panels.list_of(model), step, _count(model), noun)
+        for step, counted in STEPS.items()
+        for at, (model, noun) in enumerate(counted.items())
+        if may_view(model) and (at == 0 or model._default_manager.exists())
     ]
     steps = format_html_join("", '<a href="{}">{}<strong>{}</strong>{}</a>', tiles)
     shown = [Panel("The loop", format_html('<div class="eu-steps">{}</div>', steps))]
@@ -47,6 +51,7 @@ def add_loop(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
         (TrainedModel, _models),
         (BlindTest, _blind_errors),
         (Result, _ranking),
+        (ReactionResult, _reactions),
     ):
         if may_view(model) and (made := panel()):
             shown.append(made)
@@ -119,5 +124,16 @@ def _ranking() -> Panel | None:
     assay = Assay.objects.filter(id__in=Result.objects.order_by("-id").values("assay")[:1]).first()
     if assay is None:
         return None
-    ranked = list(assay.results.select_related("compound").order_by("-value", "id")[:100])
+    ranked = list(assay.results.select_related("compound").order_by("-value", "id")[:RANKED])
     return Panel(f"Best results on {assay}", panels.join(charts.ranking(ranked), panels.link(assay, "Open the assay")))
+
+
+def _reactions() -> Panel | None:
+    counts = {"size": Count("reaction_results"), "solvents": Count("reaction_results__solvent", distinct=True)}
+    assays: Any = Assay.objects.filter(kind=Assay.Kind.REACTIONS).annotate(**counts).order_by("-id")[:SHOWN]
+    lines = [(panels.link(one), one.quantity, f"{one.size:,}", one.solvents) for one in assays]
+    return (
+        Panel("Assays of reactions", panels.table(["Assay", "Quantity", "Results", "Solvents"], lines))
+        if lines
+        else None
+    )

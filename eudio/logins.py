@@ -6,6 +6,8 @@ from typing import Any
 from axes.handlers.database import AxesDatabaseHandler
 from axes.models import AccessAttempt
 from django.conf import settings
+from django.contrib.auth import SESSION_KEY
+from django.contrib.sessions.models import Session
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet, Sum
 from django.http import HttpRequest, HttpResponse
@@ -78,3 +80,11 @@ def locked_out(request: HttpRequest, login_page: HttpResponse, credentials: Any)
 
 def unlock(*, username: str) -> None:
     AccessAttempt.objects.filter(username=username).delete()
+
+
+def end_access(*, user: Any) -> None:
+    """Revokes their tokens and ends their sessions, so that making them active again revives neither."""
+    user.tokens.all().delete()
+    sessions = Session.objects.filter(expire_date__gt=timezone.now())
+    own = [session.pk for session in sessions.iterator() if session.get_decoded().get(SESSION_KEY) == str(user.pk)]
+    Session.objects.filter(pk__in=own).delete()

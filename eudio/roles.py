@@ -35,7 +35,7 @@ ROLES = {
     "Modeller": Role(
         "Also adds compounds and reported results, trains models and starts blind tests.",
         (
-            *(*_READ, "modelling.*", "registry.add_*", "registry.*_catalogue", "registry.change_solvent"),
+            *(*_READ, "modelling.*", "registry.add_*", "registry.*_catalogue"),
             *("experiments.*result", "experiments.add_assay", "experiments.add_material", "experiments.add_protocol"),
         ),
     ),

@@ -4,15 +4,19 @@ import sys
 
 from core import jobs
 from core.models import Job
+from experiments.services import bench_upgrade
 from modelling.services import scoring, training
+from registry.services import rekeying
 
-# Migrations queue these, so that they are done even if the upgrade is cut short.
-QUEUED_BY_MIGRATIONS = [scoring.rescore_all.name]
+# Migrations queue these, so that they are done even if the upgrade is cut short. They run in this order:
+# signed-off bench sheets are frozen before any formula weight is corrected.
+QUEUED_BY_MIGRATIONS = [scoring.rescore_all.name, bench_upgrade.reevaluate_all.name, rekeying.recompute_keys.name]
 
 
 def finish() -> None:
     """Here and now, so that the command that follows finds everything ready."""
-    for job in Job.objects.filter(kind__in=QUEUED_BY_MIGRATIONS, state__in=Job.UNFINISHED).order_by("id"):
+    queued = Job.objects.filter(kind__in=QUEUED_BY_MIGRATIONS, state__in=Job.UNFINISHED)
+    for job in sorted(queued, key=lambda job: QUEUED_BY_MIGRATIONS.index(job.kind)):
         _run(job)
     with jobs.kept_local():
         refits = training.refits_due()

@@ -6,8 +6,10 @@ class ExperimentsConfig(AppConfig):
     verbose_name = "Bench"
 
     def ready(self) -> None:
-        from experiments.services import compound_filters, result_import, results, run_import  # noqa: F401
-        from registry.services.curation import compounds_merged
+        from experiments.services import bench_upgrade, compound_filters, result_import, results, run_import  # noqa: F401
+        from registry.services import curation, merging
 
-        compounds_merged.connect(results.follow_merge)
+        merging.compounds_merged.connect(results.follow_merge)
+        merging.merge_undone.connect(results.follow_undone_merge)
+        curation.form_corrected.connect(results.follow_form)
         compound_filters.register()

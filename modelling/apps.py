@@ -15,9 +15,11 @@ class ModellingConfig(AppConfig):
             scoring,
             table_import,
         )
-        from registry.services.curation import compounds_merged, structure_corrected
+        from registry.services.curation import structure_corrected
+        from registry.services.merging import compounds_merged, merge_undone
 
         results_changed.connect(scoring.rescore)
         results_changed.connect(landscapes.follow_results)
         compounds_merged.connect(blind_tests.follow_merge)
         structure_corrected.connect(blind_tests.follow_correction)
+        merge_undone.connect(blind_tests.follow_undone_merge)

@@ -5,4 +5,4 @@ class RegistryConfig(AppConfig):
     name = "registry"
 
     def ready(self) -> None:
-        from registry.services import curation, importing  # noqa: F401 (register their importer and job)
+        from registry.services import curation, importing, rekeying  # noqa: F401 (register their importer and job)

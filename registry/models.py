@@ -7,11 +7,11 @@ from django.db.models.functions import Lower, Now
 from core import audit
 from core.constraints import Range, ranges, unique_name
 from registry.cartridge import FingerprintField, MolField
-from registry.chemistry import identifiers
+from registry.chemistry import form_names, identifiers, parents, substances
 from registry.chemistry.solvents import SCALES, Liquid
 
 
-@audit.tracked(creation=False, exclude=["inchi_key", "tautomer_key", "rules", "elements"])
+@audit.tracked(creation=False, exclude=["inchi_key", "tautomer_key", "proton_key", "rules", "elements"])
 class Compound(models.Model):
     """One parent structure."""
 
@@ -21,9 +21,10 @@ class Compound(models.Model):
     weight = models.FloatField("weight (g/mol)", db_index=True)
     elements = ArrayField(models.CharField(max_length=3))
     inchikey = models.CharField("InChIKey", max_length=27, db_collation="C")
-    # The two keys of chemistry.identity. An alias whose structure was wrong has neither.
+    # The keys of chemistry.identity. An alias whose structure was wrong has none.
     inchi_key = models.UUIDField(unique=True, null=True)
     tautomer_key = models.UUIDField(unique=True, null=True)
+    proton_key = models.UUIDField(null=True)
     rules = models.TextField(help_text="The versions of the identity rules and of RDKit that made the keys.")
     merged_into = models.ForeignKey("self", models.PROTECT, null=True, related_name="aliases", db_index=False)
     created_at = models.DateTimeField(db_default=Now())
@@ -32,6 +33,9 @@ class Compound(models.Model):
         indexes = [
             models.Index(fields=["inchikey"], name="compound_inchikey"),
             models.Index(fields=["merged_into"], name="compound_aliases", condition=Q(merged_into__isnull=False)),
+        ]
+        constraints = [
+            models.UniqueConstraint(fields=["proton_key"], name="one_proton_key", condition=Q(proton_key__isnull=False))
         ]
 
     def __str__(self) -> str:
@@ -44,6 +48,32 @@ class Compound(models.Model):
     @property
     def skeleton(self) -> str:
         return self.inchikey[: identifiers.SKELETON]
+
+    def name_for(self, form: str, parents_per_formula: int = 1) -> str:
+        """Its name, unless that is plainly the name of another salt or hydrate."""
+        wrong = form_names.contradicts(self.name, form, parents_per_formula, self.formula)
+        return "" if wrong else self.name
+
+    def name_for_salt(self, salt: str) -> str:
+        """The same for a result, to which water makes no difference."""
+        named = form_names.salt_named(self.name)
+        is_this_salt = parents.parts_of(named).keys() == parents.parts_of(salt).keys()
+        return self.name if not named or is_this_salt else self.name_for(salt)
+
+
+class Merge(models.Model):
+    """That one compound became an alias of another, with all that it takes to undo that."""
+
+    alias = models.ForeignKey(Compound, models.PROTECT, related_name="merges")
+    kept = models.ForeignKey(Compound, models.PROTECT, related_name="absorbed")
+    moved = models.JSONField(default=dict, help_text="Each app notes here what it moved.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"Merge of {self.alias} into {self.kept}"
 
 
 class Structure(models.Model):
@@ -63,13 +93,14 @@ class Structure(models.Model):
         return f"Structure of {self.compound}"
 
 
-@audit.tracked(creation=False, exclude=["key"])
+@audit.tracked(creation=False, exclude=["key", "form"])
 class Synonym(models.Model):
     """Each name of a compound, the one that it is shown by included."""
 
     compound = models.ForeignKey(Compound, models.CASCADE, related_name="synonyms")
     name = models.TextField()
     key = models.TextField()
+    form = models.TextField(null=True, help_text="Of the batch that it came with, if it did.")  # noqa: DJ001 (empty is the parent)
 
     class Meta:
         ordering = ["id"]
@@ -91,7 +122,7 @@ class Batch(models.Model):
     """A bottle of a compound."""
 
     compound = models.ForeignKey(Compound, models.CASCADE, related_name="batches")
-    label = models.TextField("name as submitted", blank=True)
+    label = models.TextField("name", blank=True, help_text="As it stands on the bottle.")
     submitted = models.TextField("structure as submitted")
     smiles = models.TextField("SMILES", help_text="With counter-ions and solvent.")
     form = models.TextField(blank=True, help_text="What one parent comes with, such as '2 Na, H2O'.")
@@ -112,16 +143,41 @@ class Batch(models.Model):
             HashIndex(fields=["supplier_code"], name="batch_supplier_code", condition=~Q(supplier_code="")),
         ]
         constraints = [
-            models.CheckConstraint(condition=Q(purity_percent__gt=0, purity_percent__lte=100), name="purity_in_percent")
+            models.CheckConstraint(
+                condition=Q(purity_percent__gt=0, purity_percent__lte=100),
+                name="purity_in_percent",
+                violation_error_message="The purity must be above 0 and at most 100 %.",
+            )
         ]
 
     def __str__(self) -> str:
-        details = ", ".join(filter(None, [self.form, self.supplier, self.lot and f"lot {self.lot}"]))
-        return f"{self.compound} ({details})" if details else str(self.compound)
+        return f"{identifiers.code(self.compound_id)} {self.description}".strip()
+
+    @property
+    def name(self) -> str:
+        return self.label or self.compound.name_for(self.form, self.parents_per_formula)
+
+    @property
+    def description(self) -> str:
+        """Its name, with all that tells it from the compound's other bottles."""
+        parts = (self.form, self.supplier, self.lot and f"lot {self.lot}", self.cas and f"CAS {self.cas}")
+        details = "; ".join(filter(None, parts))
+        return f"{self.name} ({details})".strip() if details else self.name
+
+    @property
+    def doubts(self) -> list[str]:
+        """Why a mass worked out from its formula weight may be wrong."""
+        found = [substances.charge_remark(self.smiles)]
+        if form_names.contradicts(self.label, self.form, self.parents_per_formula, self.compound.formula):
+            found.append(
+                f"Its name is that of another form than its structure ({self.form or 'the parent'}), "
+                "and the formula weight is the structure's."
+            )
+        return list(filter(None, found))
 
     @property
     def audit_label(self) -> str:
-        return f"batch {self.id}"
+        return f"batch {self.label or self.id}"
 
 
 class Catalogue(models.Model):
@@ -144,6 +200,7 @@ class CatalogueEntry(models.Model):
     batch = models.ForeignKey(Batch, models.CASCADE, related_name="catalogue_entries")
 
     class Meta:
+        verbose_name_plural = "catalogue entries"
         constraints = [models.UniqueConstraint(fields=["catalogue", "batch"], name="one_entry_per_batch")]
 
     def __str__(self) -> str:

@@ -1,109 +1,81 @@
-"""What all of Eudio's admin pages share."""
+"""What all of Eudio's admin pages share. A row's page shows it; **Edit** and the operations change it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from functools import wraps
-from types import MethodType
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from django import forms
 from django.contrib import messages
 from django.contrib.admin.checks import ModelAdminChecks
 from django.contrib.admin.options import IncorrectLookupParameters
+from django.contrib.admin.widgets import RelatedFieldWidgetWrapper
 from django.core.exceptions import PermissionDenied
-from django.db.models import PROTECT, Model
+from django.db.models import PROTECT, Model, Q
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
+from django.urls import URLPattern, path, reverse
 from django.utils.text import capfirst
-from unfold import widgets
 from unfold.admin import ModelAdmin
-from unfold.decorators import action
-from unfold.views import ChangeList
 
 from core import audit
-from core.admin import panels
+from core.admin import extensions, panels, submitting
+from core.admin.edit_form import EditForm, Invalid
+from core.admin.lists import UncountedList
+from core.admin.operations import Operation
 from core.admin.panels import Panel
+from core.admin.widgets import styled
 from core.downloads import typed_download
 from core.errors import Refusal
 
 MOST_NAMED = 20
-WIDGETS: dict[type[forms.Widget], type[forms.Widget]] = {
-    forms.TextInput: widgets.UnfoldAdminTextInputWidget,
-    forms.NumberInput: widgets.UnfoldAdminIntegerFieldWidget,
-    forms.Textarea: widgets.UnfoldAdminTextareaWidget,
-    forms.Select: widgets.UnfoldAdminSelectWidget,
-    forms.CheckboxInput: widgets.UnfoldBooleanSwitchWidget,
-    forms.ClearableFileInput: widgets.UnfoldAdminFileFieldWidget,
-}
 
 
-def styled(form: forms.BaseForm) -> forms.BaseForm:
-    """Dresses a plain Django form in the admin's widgets."""
-    for field in form.fields.values():
-        if widget := WIDGETS.get(type(field.widget)):
-            field.widget = widget(attrs=field.widget.attrs)
-            field.widget.is_required = field.required
-            if isinstance(field, forms.ChoiceField):
-                field.widget.choices = field.choices
-    return form
-
-
-class UncountedList(ChangeList):
-    """Fetches a page and one row more, since counting a million rows takes longer than showing fifty."""
-
-    def get_filters_params(self, params: Any = None) -> Any:
-        given = super().get_filters_params(params)
-        own = {"export", *self.model_admin.own_parameters()}
-        return {name: value for name, value in given.items() if name not in own}
-
-    def get_results(self, request: HttpRequest) -> None:
-        if not 1 <= self.page_num <= 10**6:
-            raise IncorrectLookupParameters
-        size = self.list_per_page
-        skipped = (self.page_num - 1) * size
-        try:
-            found = self.model_admin.fetch(request, self.queryset, skipped, size + 1)
-        except Refusal as refusal:
-            messages.error(request, str(refusal))
-            found = []
-        self.result_list = found[:size]
-        self.result_count = len(self.result_list)
-        self.rows_shown = (skipped + 1, skipped + self.result_count)
-        self.previous_page = self.page_num > 1 and self.get_query_string({"p": self.page_num - 1})
-        self.next_page = len(found) > size and self.get_query_string({"p": self.page_num + 1})
-        self.full_result_count, self.paginator = self.result_count, None
-        self.show_full_result_count = self.can_show_all = self.multi_page = False
-        self.show_admin_actions = True
+@dataclass(frozen=True)
+class Button:
+    title: str
+    icon: str
+    address: str
+    main: bool = False
+    new_tab: bool = False
 
 
 class Admin(ModelAdmin):
-    change_form_template: Any = "core/change_form.html"
     change_list_template: Any = "core/change_list.html"
     list_per_page = 50
     list_disable_select_all = True
     actions: Any = None
-    actions_detail: Sequence[str] = ()
-    warn_unsaved_form = True
     # Unfold's own checks query the database, and so stop `migrate` on an empty one.
     checks_class = ModelAdminChecks
     # The file types that `export` writes.
     export_types: Sequence[str] = ()
+    edit_title = "Edit"
+
+    # What a model's admin fills in.
 
     def panels(self, request: HttpRequest, row: Any) -> Sequence[Panel]:
-        """Shown above a stored row's form."""
-        return []
+        """The row's page."""
+        return [self.facts(row), *extensions.panels_for(request, row)]
 
-    def changes(self, row: Any) -> list[audit.Change] | None:
-        return audit.history(self.model, id=row.pk) if hasattr(self.model, "pgh_event_model") else None
+    def facts(self, row: Any, **more: Any) -> Panel:
+        """Its editable fields."""
+        fields = [field for field in self.opts.fields if field.editable and not field.primary_key]
+        return Panel(capfirst(self.opts.verbose_name), panels.facts(panels.values_of(row, fields) | more))
 
-    def offers(self, name: str, row: Any) -> bool:
-        """Whether one of `actions_detail` makes sense for the row as it stands."""
-        return True
+    def locked_because(self, row: Any) -> str:
+        """Why nobody may edit or delete the row as it stands, if so."""
+        return ""
 
-    def get_actions_detail(self, request: HttpRequest, object_id: Any) -> list[Any]:
-        buttons = super().get_actions_detail(request, object_id)
-        row = self.get_object(request, object_id) if buttons else None
-        return [button for button in buttons if row and self.offers(button.method.original_function_name, row)]
+    def edit_is_main(self, row: Any) -> bool:
+        return False
+
+    def changes(self, row: Any) -> list[audit.Change]:
+        return audit.history(self.model, id=row.pk) if hasattr(self.model, "pgh_event_model") else []
+
+    def matching(self, text: str) -> Q | None:
+        """What the list's search box finds, unless Django's search of `search_fields` will do."""
+        return None
 
     def own_parameters(self) -> Sequence[str]:
         """Query parameters of the list that `fetch` handles."""
@@ -112,59 +84,199 @@ class Admin(ModelAdmin):
     def fetch(self, request: HttpRequest, queryset: Any, offset: int, limit: int) -> list[Any]:
         return list(queryset[offset : offset + limit])
 
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
-        if (file_type := request.GET.get("export", "")) in self.export_types and self.has_view_permission(request):
-            # The list itself, shown below, says what is wrong with the filters.
-            with suppress(IncorrectLookupParameters, Refusal):
-                content = self.export(request, self.get_changelist_instance(request).queryset, file_type)
-                return typed_download(str(self.opts.verbose_name_plural), file_type, content)
-        return super().changelist_view(request, extra_context)
-
-    def add_operation(self, button: Any) -> None:
-        """Lets a higher app put one of its operations on this model's page."""
-        setattr(self, button.__name__, MethodType(button, self))
-        self.actions_detail = [*self.actions_detail, button.__name__]
-
     def export(self, request: HttpRequest, queryset: Any, file_type: str) -> Iterable[bytes]:
         """The whole list, as it is filtered."""
         raise NotImplementedError
 
-    def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
-        return UncountedList
+    # Addresses and buttons.
 
-    def found(self, request: HttpRequest, object_id: str) -> Any:
-        row = self.get_object(request, object_id)
+    @property
+    def operations(self) -> list[Operation]:
+        own = [value for value in vars(type(self)).values() if isinstance(value, Operation)]
+        return [*own, *extensions.OPERATIONS[self.model]]
+
+    def address(self, name: str, row: Model | None = None) -> str:
+        return reverse(f"admin:{self.opts.app_label}_{self.opts.model_name}_{name}", args=[row.pk] if row else [])
+
+    def get_urls(self) -> list[URLPattern]:
+        def route(name: str, view: Any, on_list: bool = False) -> URLPattern:
+            pattern = f"{'' if on_list else '<int:object_id>/'}{name.replace('_', '-')}/"
+            return path(
+                pattern, self.admin_site.admin_view(view), name=f"{self.opts.app_label}_{self.opts.model_name}_{name}"
+            )
+
+        operations = [route(one.name, partial(self.operation_view, one), one.on_list) for one in self.operations]
+        return [route("edit", self.edit_view), *operations, *super().get_urls()]
+
+    def buttons(self, request: HttpRequest, row: Model | None) -> list[Button]:
+        """Those of a row's page with its main action first, or without a row those of the list."""
+        offered = [
+            one
+            for one in self.operations
+            if one.on_list == (row is None) and one.offered(row) and one.allows(request.user, row)
+        ]
+        found = [Button(one.title, one.icon, self.address(one.name, row), one.main, one.new_tab) for one in offered]
+        if row is None:
+            has_own = any(one.name == "add" for one in self.operations)
+            plain = Button(f"Add {self.opts.verbose_name}", "add", self.address("add"), main=True)
+            return [plain, *found] if self.has_add_permission(request) and not has_own else found
+        is_open = not self.locked_because(row)
+        if is_open and self.has_change_permission(request, row):
+            found.insert(0, Button(self.edit_title, "edit", self.address("edit", row), self.edit_is_main(row)))
+        if hasattr(self.model, "pgh_event_model"):
+            found.append(Button("History", "history", self.address("history", row)))
+        if is_open and self.has_delete_permission(request, row):
+            found.append(Button("Delete", "delete", self.address("delete", row)))
+        main = next((button for button in found if button.main), None)
+        return sorted(found, key=lambda button: button is not main)
+
+    def found(self, request: HttpRequest, object_id: object) -> Any:
+        row = self.get_object(request, str(object_id))
         if not self.has_view_or_change_permission(request, row):
             raise PermissionDenied
         if row is None:
             raise Http404
         return row
 
-    def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
-        if row := kwargs.get("obj"):
-            # A form with errors has left its values in the row.
-            shown = [] if context["errors"] else self.panels(request, row)
-            context |= {"panels": shown, "audited": hasattr(self.model, "pgh_event_model")}
-        return super().render_change_form(request, context, *args, **kwargs)
+    def page(self, request: HttpRequest, title: str, **context: Any) -> HttpResponse:
+        shared = self.admin_site.each_context(request) | {"title": title, "opts": self.opts}
+        if "form" in context:
+            row = context.get("original")
+            shared |= {
+                "ticket": submitting.ticket(),
+                "back": panels.page_of(row) if row else panels.list_of(self.model),
+            }
+            shared |= {"media": self.media + context["form"].media}
+        return render(request, "core/page.html", shared | context)
 
-    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+    # The views.
+
+    def get_changelist(self, request: HttpRequest, **kwargs: Any) -> Any:
+        return UncountedList
+
+    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
         try:
-            return super().changeform_view(request, *args, **kwargs)
+            condition = self.matching(search_term) if search_term.strip() else None
         except Refusal as refusal:
-            # All was rolled back. The second pass shows the form as it was typed, with the reason on top.
-            request.META["eudio.refusal"] = str(refusal)
-            return super().changeform_view(request, *args, **kwargs)
+            messages.error(request, str(refusal))
+            return queryset.none(), False
+        if condition is None:
+            return super().get_search_results(request, queryset, search_term)
+        return queryset.filter(condition), False
 
-    def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
-        form: Any = super().get_form(request, *args, **kwargs)
-        if not (reasons := request.META.get("eudio.refusal", "").splitlines()):
-            return form
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        if (file_type := request.GET.get("export", "")) in self.export_types and self.has_view_permission(request):
+            # The list itself, shown below, says what is wrong with the filters.
+            with suppress(IncorrectLookupParameters, Refusal):
+                content = self.export(request, self.get_changelist_instance(request).queryset, file_type)
+                return typed_download(str(self.opts.verbose_name_plural), file_type, content)
+        return super().changelist_view(request, {"buttons": self.buttons(request, None), **(extra_context or {})})
 
-        class Refused(form):
-            def clean(self) -> None:
-                raise forms.ValidationError(reasons)
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
+        """Django links every row to this address, so this is the page that shows it."""
+        row = self.found(request, object_id)
+        if request.method == "POST":
+            return self.edit_view(request, row.pk)
+        buttons = self.buttons(request, row)
+        return self.page(request, str(row), original=row, buttons=buttons, panels=self.panels(request, row))
 
-        return Refused
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        field = super().formfield_for_dbfield(db_field, request, **kwargs)
+        if field and db_field.verbose_name.startswith("pH"):
+            field.label = db_field.verbose_name  # Django would write PH
+        if field and isinstance(field.widget, RelatedFieldWidgetWrapper):
+            # Its icons would edit the other row in a pop-up.
+            field.widget = field.widget.widget
+        return field
+
+    def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> Any:
+        if not self.has_add_permission(request):
+            raise PermissionDenied
+        form_class = self.get_form(request)
+        posted = request.method == "POST"
+        form = form_class(request.POST) if posted else form_class(initial=request.GET.dict())
+
+        def add() -> HttpResponseBase:
+            if not form.is_valid():
+                raise Invalid(form)
+            self._store(request, form, False)
+            messages.success(request, f"Added {form.instance}.")
+            return redirect(panels.page_of(form.instance))
+
+        try:
+            if posted:
+                return submitting.once(request, add, panels.list_of(self.model))
+        except Refusal as refusal:
+            form.add_error(None, forms.ValidationError(str(refusal).splitlines()))
+        except Invalid:
+            pass
+        return self.page(request, f"Add {self.opts.verbose_name}", form=styled(form), submit="Save")
+
+    def edit_view(self, request: HttpRequest, object_id: int) -> HttpResponseBase:
+        row, posted = self.found(request, object_id), request.method == "POST"
+        if not self.has_change_permission(request, row):
+            raise PermissionDenied
+        if not posted and (reason := self.locked_because(row)):
+            messages.warning(request, reason)
+            return redirect(panels.page_of(row))
+        edit = EditForm(self.get_form(request, row, change=True), row, request.POST if posted else None)
+
+        def store(fresh: Model, form: forms.ModelForm) -> None:
+            if reason := self.locked_because(fresh):
+                raise Refusal(f"{reason}\nNothing is saved, but what you typed is still here.")
+            self._store(request, form, True)
+
+        def save() -> HttpResponseBase:
+            changed = edit.save(store)
+            messages.success(request, f"Saved: {', '.join(changed)}." if changed else "Saved.")
+            return redirect(self.page_after_edit(row))
+
+        try:
+            if posted:
+                return submitting.once(request, save, panels.page_of(row))
+        except (Refusal, Invalid) as problem:
+            edit.show_again(problem)
+        context = {"form": styled(edit.form), "seen": edit.seen_json, "submit": "Save", "original": row}
+        return self.page(request, f"Edit {row}", **context)
+
+    def page_after_edit(self, row: Any) -> str:
+        return panels.page_of(row)
+
+    def _store(self, request: HttpRequest, form: Any, change: bool) -> None:
+        self.save_model(request, form.save(commit=False), form, change)
+        form.save_m2m()
+
+    def operation_view(self, operation: Operation, request: HttpRequest, object_id: int | None = None) -> Any:
+        row = None if object_id is None else self.found(request, object_id)
+        if not operation.allows(request.user, row) or not self.has_view_permission(request):
+            raise PermissionDenied
+        rows = [row] if row else []
+        if operation.form is None:
+            return operation.run(self, request, *rows)
+        form_class = operation.form_for(row)
+        if request.method == "POST":
+            form = form_class(request.POST, request.FILES)
+        else:
+            form = form_class(initial=(operation.initial(row) if operation.initial else {}) | request.GET.dict())
+
+        def run() -> HttpResponseBase:
+            answer = operation.run(self, request, *rows, **form.cleaned_data)
+            return redirect(panels.page_of(answer)) if isinstance(answer, Model) else answer
+
+        if form.is_valid():
+            try:
+                return submitting.once(request, run, panels.list_of(self.model)) if operation.writes else run()
+            except Refusal as refusal:
+                form.add_error(None, str(refusal))
+        return self.page(
+            request,
+            f"{operation.title}: {row}" if row else operation.title,
+            form=styled(form),
+            explanation=operation.explanation,
+            submit=operation.title,
+            original=row,
+            preview=operation.preview(request, row) if operation.preview else [],
+        )
 
     def get_deleted_objects(self, rows: Any, request: HttpRequest) -> Any:
         # Django would name each of the ten thousand results that protect an assay, with two queries for each.
@@ -180,6 +292,9 @@ class Admin(ModelAdmin):
 
     def delete_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
         try:
+            row = self.get_object(request, object_id)
+            if row and self.has_delete_permission(request, row) and (reason := self.locked_because(row)):
+                raise Refusal(reason)
             return super().delete_view(request, object_id, *args, **kwargs)
         except Refusal as refusal:
             list(messages.get_messages(request))
@@ -188,23 +303,14 @@ class Admin(ModelAdmin):
 
     def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
         row = self.found(request, object_id)
-        changes = sorted(self.changes(row) or [], key=lambda change: change.when, reverse=True)
+        changes = sorted(self.changes(row), key=lambda change: change.when, reverse=True)
         lines = [(change.when, change.who, change.subject, change.field, change.old, change.new) for change in changes]
         trail = panels.table(["When", "Who", "What", "Change", "Old value", "New value"], lines, "No changes.")
         return self.page(request, f"History of {row}", panels=[Panel("Changes", trail)], original=row)
 
-    def page(self, request: HttpRequest, title: str, template: str = "core/page.html", **context: Any) -> HttpResponse:
-        shared = self.admin_site.each_context(request)
-        return render(request, template, shared | {"title": title, "opts": self.opts} | context)
-
 
 class ReadOnlyAdmin(Admin):
-    """Rows that services write. Their page consists of panels."""
-
-    fields: Any = ()
-
-    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
-        return []
+    """Rows that only services write."""
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
@@ -214,32 +320,3 @@ class ReadOnlyAdmin(Admin):
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
-
-
-def operation(
-    title: str, *, permission: str, icon: str, form: type[forms.Form] = forms.Form, explanation: str = ""
-) -> Callable[[Callable[..., Model | HttpResponseBase]], Any]:
-    """A button that asks for `form`, then calls the method with the row, if there is one, and the form's values.
-
-    The method returns the row to show next, or a response. Nothing changes on a GET.
-    """
-
-    def decorate(method: Callable[..., Model | HttpResponseBase]) -> Any:
-        @action(description=title, permissions=[permission], icon=icon, url_path=method.__name__.replace("_", "-"))
-        @wraps(method)
-        def view(self: Admin, request: HttpRequest, object_id: str | None = None) -> HttpResponseBase:
-            rows = [self.found(request, object_id)] if object_id else []
-            posted = request.method == "POST"
-            asked = styled(form(request.POST, request.FILES) if posted else form(initial=request.GET.dict()))
-            if posted and asked.is_valid():
-                try:
-                    answer = method(self, request, *rows, **asked.cleaned_data)
-                    return redirect(panels.page_of(answer)) if isinstance(answer, Model) else answer
-                except Refusal as refusal:
-                    asked.add_error(None, str(refusal))
-            original = rows[0] if rows else None
-            return self.page(request, title, form=asked, explanation=explanation, submit=title, original=original)
-
-        return view
-
-    return decorate

@@ -15,9 +15,11 @@ from django.utils.safestring import SafeString
 
 from core import files, imports, rights
 from core.admin import panels
-from core.admin.base import ReadOnlyAdmin, operation, styled
+from core.admin.base import ReadOnlyAdmin
 from core.admin.jobs import status
+from core.admin.operations import Operation, operation
 from core.admin.panels import Panel
+from core.admin.widgets import styled
 from core.errors import Refusal
 from core.models import Import
 
@@ -25,7 +27,7 @@ MESSAGES_SHOWN = 200
 OTHER_COLUMNS_SHOWN = 8
 
 
-def import_button(kind: str, explanation: str) -> Any:
+def import_button(kind: str, explanation: str) -> Operation:
     """A list page's button that takes a file and goes on to its preview."""
     importer = imports.IMPORTERS[kind]
     fields = {"file": forms.FileField(), **importer.Options.base_fields}
@@ -35,10 +37,8 @@ def import_button(kind: str, explanation: str) -> Any:
 
     upload.__name__ = f"import_{kind}"
     form = type("UploadForm", (forms.Form,), fields)
-    button = operation(
-        f"Import {kind}", permission=importer.permission, icon="upload", form=form, explanation=explanation
-    )
-    return button(upload)
+    details = {"permission": importer.permission, "icon": "upload", "form": form, "explanation": explanation}
+    return operation(f"Import {kind}", on_list=True, **details)(upload)
 
 
 @admin.register(Import)

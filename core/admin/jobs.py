@@ -9,7 +9,8 @@ from unfold.decorators import display
 
 from core import jobs, rights
 from core.admin import panels
-from core.admin.base import ReadOnlyAdmin, operation
+from core.admin.base import ReadOnlyAdmin
+from core.admin.operations import operation
 from core.admin.panels import Panel
 from core.models import Job
 
@@ -41,7 +42,6 @@ class JobAdmin(ReadOnlyAdmin):
     list_display = ["title", "shown_state", "done_so_far", "message", "created_by", "created_at"]
     list_filter = ["state"]
     list_select_related = ["created_by"]
-    actions_detail = ["cancel", "retry"]
 
     def get_queryset(self, request: HttpRequest) -> Any:
         listed = request.resolver_match and request.resolver_match.url_name == "core_job_changelist"
@@ -80,19 +80,25 @@ class JobAdmin(ReadOnlyAdmin):
             return HttpResponse(headers={"HX-Redirect": panels.page_of(job.result)})
         return HttpResponse(headers={"HX-Refresh": "true"})
 
-    def has_control_permission(self, request: HttpRequest, object_id: str) -> bool:
-        job = self.get_object(request, object_id)
-        return job is not None and rights.may_control(request.user, job)
-
-    def offers(self, name: str, job: Job) -> bool:
-        return job.state != Job.State.DONE and job.finished == (name == "retry")
-
-    @operation("Cancel", permission="control", icon="cancel")
+    @operation(
+        "Cancel the job",
+        permission=rights.may_control,
+        icon="cancel",
+        offered=lambda job: not job.finished,
+        explanation="It stops at its next step. You can run it again later.",
+    )
     def cancel(self, request: HttpRequest, job: Job) -> Job:
         jobs.cancel(job=job)
         return job
 
-    @operation("Run again", permission="control", icon="replay")
+    @operation(
+        "Run again",
+        permission=rights.may_control,
+        icon="replay",
+        offered=lambda job: job.state in (Job.State.FAILED, Job.State.CANCELLED),
+        main=True,
+        explanation="It starts from the beginning, with the same choices.",
+    )
     def retry(self, request: HttpRequest, job: Job) -> Job:
         jobs.retry(job=job)
         return job

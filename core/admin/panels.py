@@ -10,6 +10,9 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
+from django.utils.text import capfirst
+
+from core import audit
 
 NOTHING = "–"
 
@@ -62,3 +65,15 @@ def preformatted(text: str) -> SafeString:
 
 def join(*parts: Any) -> SafeString:
     return format_html_join("", "{}", ((part,) for part in parts))
+
+
+def values_of(row: Model, fields: Iterable[Any]) -> dict[str, Any]:
+    """For `facts`: each field by its label, as a link if it is another row."""
+    return {
+        field.verbose_name if field.verbose_name.startswith("pH") else capfirst(field.verbose_name): (
+            getattr(row, field.name) and link(getattr(row, field.name))
+            if field.is_relation
+            else audit.in_words(field, getattr(row, field.attname))
+        )
+        for field in fields
+    }

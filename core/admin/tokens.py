@@ -8,7 +8,8 @@ from django.utils.html import format_html
 
 from core import rights, tokens
 from core.admin import panels
-from core.admin.base import ReadOnlyAdmin, operation
+from core.admin.base import ReadOnlyAdmin
+from core.admin.operations import operation
 from core.admin.panels import Panel
 from core.models import Token
 
@@ -18,8 +19,6 @@ class TokenAdmin(ReadOnlyAdmin):
     list_display = ["token", "user", "created_at", "last_used_at", "revoking"]
     list_select_related = ["user"]
     ordering = ["-id"]
-    actions_list = ["make"]
-    actions_detail = ["revoke"]
 
     def get_queryset(self, request: HttpRequest) -> Any:
         return rights.visible_tokens(request.user).order_by(*self.ordering)
@@ -40,6 +39,8 @@ class TokenAdmin(ReadOnlyAdmin):
         permission="core.add_token",
         icon="key",
         form=tokens.TokenForm,
+        on_list=True,
+        main=True,
         explanation="A notebook or script that holds it can do whatever your roles allow.",
     )
     def make(self, request: Any, *, name: str) -> HttpResponse:

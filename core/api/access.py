@@ -10,6 +10,13 @@ from core import tokens
 
 
 class TokenAuthentication(authentication.TokenAuthentication):
+    def authenticate(self, request: Request) -> Any:
+        found = super().authenticate(request)
+        if found is None and authentication.get_authorization_header(request).strip():
+            # Otherwise the browser's log-in would answer, and a wrong header would seem to work.
+            raise exceptions.AuthenticationFailed("The header must read `Authorization: Token …`.")
+        return found
+
     def authenticate_credentials(self, key: str) -> tuple[Any, Any]:
         token = tokens.use(key)
         if token is None:

@@ -8,11 +8,12 @@ from rest_framework import exceptions, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core import events
+from core import events, locks
 from core.api.errors import handle_exception
 from core.errors import Refusal
 
 MOST_ROWS = 1000
+FAULTS_OF_A_ROW = (status.HTTP_400_BAD_REQUEST, status.HTTP_404_NOT_FOUND, status.HTTP_409_CONFLICT)
 
 Answer = TypeVar("Answer")
 
@@ -47,7 +48,8 @@ def update_many(view: Any, request: Request) -> Response:
         if not isinstance(row, dict) or not isinstance(row.get("id"), int | str):
             raise Refusal("The row needs the `id` of what it changes.")
         view.kwargs = {"pk": str(row["id"])}
-        return view.partial_update(RowRequest(request, row), **view.kwargs)
+        changes = {name: value for name, value in row.items() if name != "id"}
+        return view.partial_update(RowRequest(request, changes), **view.kwargs)
 
     return _write(view, request.data, update, status.HTTP_200_OK)
 
@@ -75,7 +77,7 @@ def each(rows: Any, work: Callable[[Any], Answer]) -> list[Answer]:
             answers.append(work(row))
         except Exception as error:
             refused = handle_exception(error, {})
-            if refused is None or refused.status_code not in (status.HTTP_400_BAD_REQUEST, status.HTTP_404_NOT_FOUND):
+            if refused is None or refused.status_code not in FAULTS_OF_A_ROW:
                 raise
             faults.append({"row": number, "errors": refused.data})
     if faults:
@@ -85,6 +87,7 @@ def each(rows: Any, work: Callable[[Any], Answer]) -> list[Answer]:
 
 @transaction.atomic
 def _write(view: Any, rows: Any, write: Callable[[Any], Response], success: int) -> Response:
+    locks.alone()  # its rows may belong to several assays, in any order
     with events.gathered():
         answers = [response.data for response in each(rows, transaction.atomic(write))]
     if success == status.HTTP_204_NO_CONTENT:

@@ -7,6 +7,8 @@ from django import forms
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework import serializers
 
+from core.api.base import Strict
+
 
 def _field(field: forms.Field) -> serializers.Field:
     options: dict[str, Any] = {"help_text": field.help_text or None, "required": field.required}
@@ -33,9 +35,9 @@ def _field(field: forms.Field) -> serializers.Field:
     return serializers.CharField(validators=validators, allow_blank=not field.required, trim_whitespace=trim, **options)
 
 
-def serializer_for(form: type[forms.Form], name: str = "", **more: serializers.Field) -> type[serializers.Serializer]:
+def serializer_for(form: type[forms.Form], name: str = "", **more: serializers.Field) -> type[Strict]:
     fields = {key: _field(field) for key, field in form.base_fields.items()}
-    return type(name or form.__name__.removesuffix("Form"), (serializers.Serializer,), fields | more)
+    return type(name or form.__name__.removesuffix("Form"), (Strict,), fields | more)
 
 
 def parameters_for(form: type[forms.Form]) -> list[OpenApiParameter]:

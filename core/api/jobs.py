@@ -43,13 +43,13 @@ class JobViewSet(viewsets.ReadOnlyModelViewSet):
         return job
 
     @extend_schema(request=None)
-    @action(detail=True, methods=["post"])
+    @action(detail=True, methods=["post"], takes_body=False)
     def cancel(self, request: Request, pk: Any) -> Response:
         jobs.cancel(job=self._controlled())
         return self.retrieve(request)
 
     @extend_schema(request=None)
-    @action(detail=True, methods=["post"])
+    @action(detail=True, methods=["post"], takes_body=False)
     def retry(self, request: Request, pk: Any) -> Response:
         jobs.retry(job=self._controlled())
         return self.retrieve(request)

@@ -1,8 +1,11 @@
+from collections.abc import Sequence
 from typing import Any
 
-from rest_framework import permissions, routers
+from rest_framework import permissions, routers, views
+from rest_framework.request import Request
 
 from core.api import bulk
+from core.errors import Refusal
 
 # What a list's address takes many rows for: the method, the action on one row, and that on many.
 BULK = {
@@ -16,6 +19,25 @@ class Index(routers.APIRootView):
     permission_classes = [permissions.IsAuthenticated]
 
 
+class NothingIgnored(views.APIView):
+    """Refuses a query parameter or a body that the action would not read.
+
+    An action names the parameters that it takes as `query`, and one that takes no body has `takes_body=False`. Lists
+    and their whole tables check their own filters.
+    """
+
+    query: Sequence[str] = ()
+    takes_body = True
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        is_list = not getattr(self, "detail", False) and request.method in ("GET", "HEAD", "DELETE")
+        if not is_list and (unknown := request.query_params.keys() - {"format", *self.query}):
+            raise Refusal(f"This address takes no parameter '{min(unknown)[:100]}'.")
+        if not self.takes_body and request.data:
+            raise Refusal("This address takes no fields.")
+
+
 class Router(routers.DefaultRouter):
     """Gives bulk writes to every endpoint whose rows can be edited, unless it has a faster one of its own."""
 
@@ -23,15 +45,14 @@ class Router(routers.DefaultRouter):
     include_format_suffixes = False
 
     def register(self, prefix: str, viewset: Any, basename: str | None = None) -> None:
+        added = {"__doc__": viewset.__doc__, "__module__": viewset.__module__}
         if hasattr(viewset, "partial_update"):
-            actions = {
+            added |= {
                 many.__name__: getattr(viewset, many.__name__, many)
                 for one, many in BULK.values()
                 if hasattr(viewset, one)
             }
-            origin = {"__doc__": viewset.__doc__, "__module__": viewset.__module__}
-            viewset = type(viewset.__name__, (viewset,), actions | origin)
-        super().register(prefix, viewset, basename)
+        super().register(prefix, type(viewset.__name__, (NothingIgnored, viewset), added), basename)
 
     def get_method_map(self, viewset: Any, method_map: Any) -> dict[str, str]:
         found = dict(super().get_method_map(viewset, method_map))

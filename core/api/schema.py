@@ -17,7 +17,7 @@ REFUSALS = {
     "404": "No such row.",
 }
 WRITE_REFUSALS = {
-    "409": "It collided with another request, and stored nothing.",
+    "409": "It collided with another request, or with a change since `seen`, and stored nothing.",
     "413": "Too large.",
     "415": "Not a format that it reads.",
 }

@@ -18,6 +18,8 @@ class Layout:
     matches: Mapping[str, Match]
     decimal_marks: Mapping[str, str] = field(default_factory=dict)
     day_first: bool | None = None
+    # A program writes `NA` for an empty cell. A person who types it into a page means something.
+    typed: bool = False
 
     @classmethod
     def of(cls, table: Table, columns: Sequence[Column], chosen: Mapping[str, str]) -> "Layout":
@@ -52,7 +54,7 @@ class Row:
         if column not in self.layout.matches:
             return ""
         text = self.text(column)
-        return "" if text.lower() in values.MISSING else text
+        return "" if text.lower() in (values.DASHES if self.layout.typed else values.MISSING) else text
 
     def quantity(self, column: str) -> float | None:
         """The number in Eudio's unit, whether the heading or the cell names another."""

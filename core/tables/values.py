@@ -10,7 +10,8 @@ from dateutil import parser
 
 from core.errors import Refusal
 
-MISSING = {"", "na", "n/a", "nan", "null", "none", "-", "–", "—", "#n/a", "n.a.", "n.d."}
+DASHES = {"", "-", "–", "—"}
+MISSING = DASHES | {"na", "n/a", "nan", "null", "none", "#n/a", "n.a.", "n.d."}
 _PLAIN = re.compile(r"-?\d{1,30}(\.\d+)?", re.ASCII)
 _NUMBER = re.compile(r"([-+]?)\s*([\d.,' ]*\d[.,]?(?:[eE][-+]?\d+)?)\s*(\D.*)?", re.ASCII)
 _SIGNS = str.maketrans("−–’", "--'")

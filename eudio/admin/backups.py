@@ -1,8 +1,11 @@
 import shlex
+import sys
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.contrib import admin, messages
 from django.db.models import Model
 from django.http import HttpRequest, HttpResponseBase
@@ -13,7 +16,8 @@ from unfold.decorators import display
 from unfold.widgets import UnfoldAdminTextInputWidget
 
 from core.admin import panels
-from core.admin.base import ReadOnlyAdmin, operation
+from core.admin.base import ReadOnlyAdmin
+from core.admin.operations import operation
 from core.admin.panels import Panel
 from eudio.backups import keeping
 from eudio.models import Backup, BackupSchedule
@@ -34,6 +38,13 @@ class ScheduleForm(forms.ModelForm):
 
 def _when(moment: datetime) -> str:
     return f"{timezone.localtime(moment):%Y-%m-%d %H:%M}"
+
+
+def _restore_command(backup: Backup) -> str:
+    checkout = settings.ROOT / "manage.py"
+    program = [sys.executable, str(checkout)] if checkout.exists() else [str(Path(sys.executable).with_name("eudio"))]
+    home = f"EUDIO_HOME={settings.HOME.path}-restored-{backup.id}"
+    return shlex.join(["env", "-u", "DATABASE_URL", "-u", "BROKER_URL", home, *program, "restore", backup.path])
 
 
 def alarm(request: HttpRequest) -> list[Panel]:
@@ -59,9 +70,7 @@ def _overview() -> Panel:
 
 @admin.register(Backup)
 class BackupAdmin(ReadOnlyAdmin):
-    change_list_template = "eudio/backups.html"
     list_display = ["made_at", "reason", "size", "path", "host"]
-    actions_list = ["back_up_now", "change_schedule"]
 
     @display(description="Size", ordering="size_bytes")
     def size(self, backup: Backup) -> str:
@@ -77,17 +86,26 @@ class BackupAdmin(ReadOnlyAdmin):
 
     def panels(self, request: HttpRequest, backup: Backup) -> list[Panel]:
         facts = {"Made": _when(backup.made_at), "Reason": backup.get_reason_display(), "Size": self.size(backup)}
-        command = f"EUDIO_HOME=A-NEW-FOLDER eudio restore {shlex.quote(backup.path)}"
+        note = "Run this on that machine. It makes a new lab beside this one, which stays as it is."
         return [
             Panel("File", panels.facts(facts | {"Machine": self.host(backup), "Path": backup.path})),
-            Panel("To restore it", panels.preformatted(command)),
+            Panel("To restore it", panels.preformatted(_restore_command(backup)), note),
         ]
 
-    @operation("Back up now", permission="eudio.add_backup", icon="backup", explanation="The site stays in use.")
+    @operation(
+        "Back up now",
+        permission="eudio.add_backup",
+        icon="backup",
+        on_list=True,
+        main=True,
+        explanation="The site stays in use.",
+    )
     def back_up_now(self, request: HttpRequest) -> Model:
         return keeping.request_backup()
 
-    @operation("Change the schedule", permission="eudio.change_backup", icon="schedule", form=ScheduleForm)  # type: ignore[arg-type]
+    @operation(
+        "Change the schedule", permission="eudio.change_backup", icon="schedule", form=ScheduleForm, on_list=True
+    )
     def change_schedule(self, request: HttpRequest, **choices: Any) -> HttpResponseBase:
         keeping.set_schedule(**choices)
         messages.success(request, "The schedule is saved.")

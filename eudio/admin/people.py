@@ -14,7 +14,8 @@ from unfold import forms as unfold_forms
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
 from core.admin import panels
-from core.admin.base import Admin, ReadOnlyAdmin, operation
+from core.admin.base import Admin, ReadOnlyAdmin
+from core.admin.operations import operation
 from core.admin.panels import Panel
 from eudio import logins
 from eudio.roles import ROLES
@@ -31,6 +32,10 @@ def _summary(group: Group) -> str:
 
 def _permissions(group: Group) -> set[str]:
     return {".".join(one) for one in group.permissions.values_list("content_type__app_label", "codename")}
+
+
+def _failures(user: User) -> Any:
+    return logins.recent_failures().filter(username=user.username).order_by("-attempt_time")
 
 
 class RolesField(forms.ModelMultipleChoiceField):
@@ -50,7 +55,6 @@ class UserAdmin(auth_admin.UserAdmin, Admin):
     list_display = ["username", "name", "roles", "is_active", "last_login"]
     list_filter = ["groups", "is_active"]
     filter_horizontal = []
-    actions_detail = ["unlock"]
 
     def get_queryset(self, request: HttpRequest) -> Any:
         return super().get_queryset(request).prefetch_related("groups")
@@ -64,14 +68,9 @@ class UserAdmin(auth_admin.UserAdmin, Admin):
     def get_fieldsets(self, request: HttpRequest, user: Any = None) -> Any:
         if user is None:
             return self.add_fieldsets
-        if not self.has_change_permission(request, user):
-            return [(None, {"fields": ["username", "name", "email", "roles"]})]
         # Keeping one's own roles also means that the last administrator stays one.
-        access = ["roles"] if user == request.user else ["roles" if user.is_superuser else "groups", "is_active"]
+        access = [] if user == request.user else ["is_active"] if user.is_superuser else ["groups", "is_active"]
         return [(None, {"fields": ["username", "first_name", "last_name", "email", "password", *access]})]
-
-    def get_readonly_fields(self, request: HttpRequest, user: Any = None) -> list[str]:
-        return ["name", "roles"]
 
     def formfield_for_manytomany(self, db_field: Any, request: Any, **kwargs: Any) -> Any:
         held = [group.id for group in Group.objects.all() if request.user.has_perms(_permissions(group))]
@@ -89,15 +88,31 @@ class UserAdmin(auth_admin.UserAdmin, Admin):
     def has_delete_permission(self, request: HttpRequest, user: Any = None) -> bool:
         return False  # the audit trail names them; they are made inactive instead
 
-    def offers(self, name: str, user: User) -> bool:
-        return logins.recent_failures().filter(username=user.username).exists()
+    def save_model(self, request: HttpRequest, user: User, form: Any, change: bool) -> None:
+        user.save()
+        if change and "is_active" in form.fields:
+            logins.end_access(user=user)
 
     def panels(self, request: HttpRequest, user: User) -> list[Panel]:
-        failures = logins.recent_failures().filter(username=user.username).order_by("-attempt_time")
-        lines = failures.values_list("attempt_time", "ip_address", "failures_since_start")[:20]
-        return [Panel("Failed log-ins", panels.table(["Latest", "From", "Failures"], lines))] if lines else []
+        details = {
+            "Name": user.get_full_name(),
+            "Email": user.email,
+            "Roles": self.roles(user),
+            "Active": "Yes" if user.is_active else "No",
+            "Last log-in": user.last_login,
+        }
+        lines = _failures(user).values_list("attempt_time", "ip_address", "failures_since_start")[:20]
+        failures = [Panel("Failed log-ins", panels.table(["Latest", "From", "Failures"], lines))] if lines else []
+        return [Panel("User", panels.facts(details)), *failures]
 
-    @operation("Unlock", permission="auth.change_user", icon="lock_open", explanation="Forgets the failed log-ins.")
+    @operation(
+        "Unlock",
+        permission="auth.change_user",
+        icon="lock_open",
+        offered=lambda user: _failures(user).exists(),
+        main=True,
+        explanation="This forgets the failed log-ins.",
+    )
     def unlock(self, request: HttpRequest, user: User) -> User:
         logins.unlock(username=user.username)
         messages.success(request, f"{user} can try again.")

@@ -1,15 +1,15 @@
-from collections.abc import Callable
 from typing import Any
 
 from django.contrib import admin
 from django.db.models import Count, OuterRef, Subquery
 from django.http import HttpRequest
 
-from core.admin import panels
+from core.admin import extensions, panels
 from core.admin.base import Admin
 from core.admin.panels import Panel
 from experiments.admin import charts, reaction_results
 from experiments.models import Assay, Material, Protocol, ReactionResult, ReferenceLevel, Result
+from experiments.models.conditions import Conditions
 from experiments.services import assays
 
 MOST_RANKED = 2000
@@ -19,6 +19,9 @@ MOST_RANKED = 2000
 class MaterialAdmin(Admin):
     list_display = ["name", "metal", "alloy", "chip_batch", "specific_surface_cm2_per_g"]
     search_fields = ["name"]
+
+    def save_model(self, request: HttpRequest, material: Material, form: Any, change: bool) -> None:
+        assays.save_material(material)
 
 
 @admin.register(Protocol)
@@ -32,15 +35,10 @@ class ProtocolAdmin(Admin):
 
 @admin.register(Assay)
 class AssayAdmin(Admin):
-    """The modelling app adds its buttons with `add_operation`, and its panels to `more_panels`."""
-
     list_display = ["name", "measures", "material", "protocol", "result_count"]
     list_filter = ["kind"]
     list_select_related = ["material", "protocol"]
     search_fields = ["name"]
-    more_panels: list[Callable[[HttpRequest, Assay], Panel | None]] = []
-    # The buttons that an assay of reactions has too.
-    for_reactions: set[str] = set()
 
     def get_queryset(self, request: HttpRequest) -> Any:
         rates = Assay.objects.filter(id=OuterRef("id")).annotate(count=Count("reaction_results")).values("count")
@@ -50,9 +48,6 @@ class AssayAdmin(Admin):
         if assay is None:
             return super().get_fields(request)
         return ["name", *(["quantity"] if assay.of_reactions else ["material", "protocol"]), "description"]
-
-    def offers(self, name: str, assay: Assay) -> bool:
-        return not assay.of_reactions or name in self.for_reactions
 
     def measures(self, assay: Assay) -> str:
         return f"{assay.quantity} of reactions" if assay.of_reactions else "Inhibition efficiency"
@@ -66,7 +61,8 @@ class AssayAdmin(Admin):
         assays.save_assay(assay)
 
     def panels(self, request: HttpRequest, assay: Assay) -> list[Panel]:
-        shown = list(filter(None, (panel(request, assay) for panel in self.more_panels)))
+        described = self.facts(assay, Conditions=None if assay.of_reactions else Conditions.of(assay))
+        shown = [described, *extensions.panels_for(request, assay)]
         if assay.of_reactions:
             return shown + reaction_results.assay_panels(assay)
         if ranked := list(assay.results.select_related("compound").order_by("-value", "id")[:MOST_RANKED]):

@@ -3,6 +3,7 @@ from itertools import cycle
 from typing import Any
 
 from django.utils.safestring import SafeString
+from django.utils.text import Truncator
 
 from core.admin.figures import ACCELERATOR, INHIBITOR, NEUTRAL, colour, figure, label
 from experiments.efficiency.volumes import per_gram
@@ -10,14 +11,14 @@ from experiments.models import ReferenceLevel, Result, Run
 
 COLOURS = (INHIBITOR, ACCELERATOR, "#e08a1e", "#3b82f6", "#e0527a", "#84a51b", "#a16240", "#22b8cf")
 MOST_POINTS = 500
+MOST_NAMED_BARS = 150
 IE = "Inhibition efficiency (%)"
 
 
 def solution(run: Run) -> str:
     if run.batch is None:
         return "Reference"
-    form = f" ({run.batch.form})" if run.batch.form else ""
-    return f"{run.batch.compound.name or run.batch.compound.code}{form}, {run.concentration_M:g} M"
+    return f"{run.batch.description or run.batch.compound.code}, {run.concentration_M:g} M"
 
 
 def curves(runs: Sequence[Run], duration_h: float) -> SafeString:
@@ -48,7 +49,16 @@ def curves(runs: Sequence[Run], duration_h: float) -> SafeString:
     mark = {"type": "line", "x0": duration_h, "x1": duration_h, "yref": "paper", "y0": 0, "y1": 1}
     from_zero = {"rangemode": "tozero"}
     shapes = [mark | {"line": {"color": NEUTRAL, "width": 1, "dash": "dash"}}]
-    return figure(traces, x="Time (h)", y="H₂ (mL/g)", showlegend=True, shapes=shapes, xaxis=from_zero, yaxis=from_zero)
+    return figure(
+        traces,
+        x="Time (h)",
+        y="H₂ (mL/g)",
+        showlegend=True,
+        legend={"orientation": "h", "y": -0.2},
+        shapes=shapes,
+        xaxis=from_zero,
+        yaxis=from_zero,
+    )
 
 
 def _error_bars(results: Sequence[Result]) -> dict[str, Any]:
@@ -56,22 +66,32 @@ def _error_bars(results: Sequence[Result]) -> dict[str, Any]:
 
 
 def ranking(results: Sequence[Result]) -> SafeString:
-    names = [label((result.compound.name or result.compound.code)[:32]) for result in results]
-    bars = {
+    """A named bar on each line, as long as the lines fit a few screens. More are drawn side by side, by rank."""
+    names = [label(result.solute) for result in results]
+    values = [result.value for result in results]
+    bars: dict[str, Any] = {
         "type": "bar",
-        "y": [result.value for result in results],
-        "error_y": _error_bars(results),
         "marker": {
-            "color": [colour(result.value) for result in results],
+            "color": list(map(colour, values)),
             "opacity": [1 if result.origin == Result.Origin.MEASURED else 0.6 for result in results],
         },
         "hovertext": [
-            f"{name}, {one.concentration_M:g} M, {one.status}" for name, one in zip(names, results, strict=True)
+            f"{name}, {one.concentration_M:g} M, {one.status}: {one.value:.1f} %"
+            for name, one in zip(names, results, strict=True)
         ],
-        "hoverinfo": "y+text",
+        "hoverinfo": "text",
     }
-    ticks = {"tickvals": list(range(len(names))), "ticktext": names, "tickangle": -60, "tickfont": {"size": 10}}
-    return figure([bars], x="", y=IE, height=480, xaxis=ticks if len(names) <= 110 else {"title": {"text": "Rank"}})
+    if len(results) > MOST_NAMED_BARS:
+        return figure([bars | {"y": values, "error_y": _error_bars(results)}], x="Rank", y=IE, height=480)
+    ticks = [label(Truncator(result.solute).chars(48)) for result in results]
+    axis = {
+        "tickvals": list(range(len(ticks))),
+        "ticktext": ticks,
+        "range": [len(ticks) - 0.5, -0.5],
+        "zeroline": False,
+    }
+    lying = bars | {"x": values, "error_x": _error_bars(results), "orientation": "h"}
+    return figure([lying], x=IE, y="", height=90 + 17 * len(ticks), yaxis=axis, xaxis={"side": "top"})
 
 
 def across_assays(results: Sequence[Result]) -> SafeString:

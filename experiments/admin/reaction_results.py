@@ -1,24 +1,22 @@
 from collections.abc import Iterable
-from types import MethodType
 from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.db.models import Count, Max, Min
+from django.db.models import Count, Max, Min, Q
 from django.http import HttpRequest
 from unfold.decorators import display
-from unfold.widgets import UnfoldAdminTextareaWidget, UnfoldAdminTextInputWidget
+from unfold.widgets import UnfoldAdminTextInputWidget
 
-from core.admin import panels
+from core.admin import extensions, panels
 from core.admin.base import Admin
 from core.admin.imports import import_button
 from core.admin.panels import Panel, number
-from core.errors import Refusal
 from core.tables.writing import table_bytes
 from experiments.models import Assay, ReactionResult
 from experiments.services import reaction_results
 from experiments.services.reaction_import import ReactionImporter
-from registry.admin import reactions
+from registry.admin.editor import StructureWidget
 from registry.admin.reactions import reaction_picture
 from registry.chemistry import solvents
 from registry.models import Reaction
@@ -72,7 +70,7 @@ def _reaction_panel(request: HttpRequest, reaction: Reaction) -> Panel | None:
 class ReactionResultForm(forms.ModelForm):
     typed_reaction = forms.CharField(
         label="Reaction",
-        widget=UnfoldAdminTextareaWidget({"rows": 2}),
+        widget=StructureWidget(of_reaction=True),
         help_text="An id such as RX-000012, or an atom-mapped reaction SMILES or RXN block, which is registered.",
     )
     typed_solvent = forms.CharField(
@@ -91,6 +89,7 @@ class ReactionResultForm(forms.ModelForm):
 @admin.register(ReactionResult)
 class ReactionResultAdmin(Admin):
     form = ReactionResultForm
+    fields = ["assay", "typed_reaction", "typed_solvent", "temperature_K", "value", "source"]
     list_display = ["drawn", "reaction", "assay", "shown_medium", "temperature_K", "shown_value"]
     list_display_links = ["drawn", "reaction"]
     list_filter = ["assay", ("solvent", admin.RelatedOnlyFieldListFilter)]
@@ -98,7 +97,6 @@ class ReactionResultAdmin(Admin):
     ordering = ["-id"]
     search_fields = ["reaction__name"]
     search_help_text = "Id, name, structure or reactants>>products"
-    actions_list = ["import_reactions"]
     export_types = ["csv", "xlsx"]
 
     import_reactions = import_reactions
@@ -115,18 +113,8 @@ class ReactionResultAdmin(Admin):
     def shown_value(self, result: ReactionResult) -> str:
         return number(result.value, 2)
 
-    def get_fields(self, request: HttpRequest, result: Any = None) -> Any:
-        editable = result is None or self.has_change_permission(request, result)
-        named = ["typed_reaction", "typed_solvent"] if editable else ["reaction", "solvent", "fraction"]
-        return ["assay", *named, "temperature_K", "value", "source"]
-
-    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
-        try:
-            found = reaction_search.page({"q": search_term}) if search_term else None
-        except Refusal as refusal:
-            messages.error(request, str(refusal))
-            found = []
-        return queryset if found is None else queryset.filter(reaction__in=found), False
+    def matching(self, text: str) -> Q:
+        return Q(reaction__in=reaction_search.page({"q": text}))
 
     def export(self, request: HttpRequest, queryset: Any, file_type: str) -> Iterable[bytes]:
         return table_bytes(file_type, reaction_results.HEADER, reaction_results.table(queryset))
@@ -134,15 +122,14 @@ class ReactionResultAdmin(Admin):
     def save_model(self, request: HttpRequest, result: ReactionResult, form: Any, change: bool) -> None:
         given = form.cleaned_data
         if remark := reaction_results.save_result(
-            result, reaction=given["typed_reaction"], solvent=given["typed_solvent"]
+            result, reaction=given.get("typed_reaction", ""), solvent=given.get("typed_solvent", "")
         ):
             messages.info(request, remark)
 
     def panels(self, request: HttpRequest, result: ReactionResult) -> list[Panel]:
         drawing = panels.join(reaction_picture(result.reaction_id, "large"), panels.link(result.reaction))
-        return [Panel("Reaction", drawing)]
+        return [Panel("Reaction", drawing), self.facts(result)]
 
 
-reactions.PANELS.append(_reaction_panel)
-_list: Any = admin.site.get_model_admin(Reaction)
-_list.import_reactions, _list.actions_list = MethodType(import_reactions, _list), ["import_reactions"]
+extensions.add_panels(Reaction, _reaction_panel)
+extensions.add_operations(Reaction, import_reactions)

@@ -3,30 +3,34 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.db.models import Q
 from django.http import HttpRequest
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from unfold.decorators import display
 
-from core.admin import panels
+from core.admin import extensions, panels
 from core.admin.base import Admin
 from core.admin.imports import import_button
 from core.admin.panels import Panel, number
+from core.errors import Refusal
 from experiments.admin import charts
 from experiments.admin.runs import run_table
 from experiments.models import Result, Run
 from experiments.services import results
-from registry.admin import compounds
 from registry.admin.forms import CompoundField
 from registry.admin.pictures import picture
+from registry.chemistry import form_names, identifiers
 from registry.models import Compound
-from registry.services import exporting, search
+from registry.services import exporting, lookup, search
 
 
 def result_table(found: Sequence[Result], subject: str) -> SafeString:
     lines = [
         (
-            panels.join(panels.link(getattr(result, subject)), f" ({result.form})" if result.form else ""),
+            panels.link(result.compound, result.solute)
+            if subject == "compound"
+            else panels.join(panels.link(result.assay), f" ({result.form})" if result.form else ""),
             f"{result.concentration_M:g}",
             panels.link(result, number(result.value)),
             *(number(result.sd), number(result.standard_error), result.n, number(result.power_db, 2)),
@@ -47,28 +51,39 @@ def _compound_panel(request: HttpRequest, compound: Compound) -> Panel | None:
     return Panel("Results", panels.join(panels.notices(setbacks), chart, result_table(found, "assay")))
 
 
-compounds.PANELS.append(_compound_panel)
+extensions.add_panels(Compound, _compound_panel)
 
 
 class ReportedForm(forms.ModelForm):
-    compound = CompoundField()
+    compound = CompoundField(help_text="Its id, name, CAS number or SMILES. A salt's also gives the salt form.")
 
     class Meta:
         model = Result
         fields = ["assay", "compound", "form", "concentration_M", "value", "sd", "n", "source", "date"]
+        widgets = {"source": forms.Textarea({"rows": 2})}
+
+    def clean(self) -> None:
+        super().clean()
+        if "compound" not in self.cleaned_data or identifiers.CODE.fullmatch(text := self.data["compound"].strip()):
+            return
+        typed = self.cleaned_data.get("form", "")
+        try:
+            _, salt = lookup.solute(text, salt=form_names.read_salt(typed) if typed else None)
+        except Refusal as refusal:
+            raise forms.ValidationError(str(refusal)) from None
+        self.cleaned_data["form"] = self.instance.form = salt
 
 
 @admin.register(Result)
 class ResultAdmin(Admin):
     form = ReportedForm
-    list_display = ["drawn", "compound", "assay", "concentration_M", "ie", "spread", "n", "shown_status", "flagged"]
-    list_display_links = ["drawn", "compound"]
+    list_display = ["drawn", "solute", "assay", "concentration_M", "ie", "spread", "n", "shown_status", "flagged"]
+    list_display_links = ["drawn", "solute"]
     list_filter = ["assay", "origin"]
     list_select_related = ["compound", "assay"]
     ordering = ["-id"]
     search_fields = ["compound__name"]
     search_help_text = "Name, id, CAS, InChIKey or SMILES"
-    actions_list = ["import_results"]
     export_types = exporting.FILE_TYPES
 
     import_results = import_button(
@@ -78,6 +93,10 @@ class ResultAdmin(Admin):
     @display(description="Structure")
     def drawn(self, result: Result) -> str:
         return picture(result.compound.smiles)
+
+    @display(description="Compound", ordering="compound")
+    def solute(self, result: Result) -> str:
+        return f"{result.compound.code} {result.solute.removeprefix(result.compound.code)}"
 
     @display(description="IE (%)", ordering="value")
     def ie(self, result: Result) -> str:
@@ -99,17 +118,11 @@ class ResultAdmin(Admin):
     def export(self, request: HttpRequest, queryset: Any, file_type: str) -> Iterable[bytes]:
         return exporting.structure_table(file_type, results.HEADER, results.table(queryset))
 
-    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
-        return search.of_compounds(queryset, search_term), False
+    def matching(self, text: str) -> Q:
+        return search.of_compounds(text)
 
-    def has_change_permission(self, request: HttpRequest, result: Any = None) -> bool:
-        return not _is_measured(result) and super().has_change_permission(request, result)
-
-    def has_delete_permission(self, request: HttpRequest, result: Any = None) -> bool:
-        return not _is_measured(result) and super().has_delete_permission(request, result)
-
-    def get_fieldsets(self, request: HttpRequest, result: Any = None) -> Any:
-        return [] if _is_measured(result) else super().get_fieldsets(request, result)
+    def locked_because(self, result: Result) -> str:
+        return "A measured result follows from its flasks: correct or exclude those." if _is_measured(result) else ""
 
     def save_model(self, request: HttpRequest, result: Result, form: Any, change: bool) -> None:
         results.save_reported(result)
@@ -118,7 +131,8 @@ class ResultAdmin(Admin):
         results.delete_reported(result)
 
     def panels(self, request: HttpRequest, result: Result) -> list[Panel]:
-        shown = [Panel(f"Result on {result.assay}", result_table([result], "compound"))]
+        details = panels.facts({"Assay": panels.link(result.assay), "Date": result.date})
+        shown = [Panel("Result", panels.join(details, result_table([result], "compound")))]
         if _is_measured(result):
             shown.append(Panel("Flasks", run_table(results.runs_of(result), with_experiment=True)))
         return shown

@@ -4,8 +4,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.http import HttpRequest
 from django.utils.safestring import SafeString
 from unfold.widgets import UnfoldAdminTextareaWidget
 
@@ -23,17 +22,20 @@ from experiments.services import bench
 def run_table(runs: Sequence[Run], *, with_experiment: bool = False) -> SafeString:
     def line(run: Run) -> tuple[Any, ...]:
         found = run.evaluation
-        remarks = [f"Excluded: {run.excluded_because}"] * bool(run.excluded_because)
-        remarks += [f"{run.get_deviation_display()}."] * bool(run.deviation)
+        remarks = [f"Excluded: {run.excluded_because}"] if run.excluded_because else []
+        remarks += [f"{run.get_deviation_display()}."] if run.deviation else []
+        last = f"{run.volumes_ml[-1]:g} mL at {run.times_h[-1]:g} h" if run.times_h else None
         return (
             panels.link(run, f"{run.experiment}, {run.flask}" if with_experiment else run.flask),
-            panels.link(run.batch.compound, charts.solution(run)) if run.batch else "Reference",
+            panels.link(run.batch, charts.solution(run)) if run.batch else "Reference",
+            *(f"{run.chip_mass_g:g}", last),
             *(number(found.volume_ml_per_g), number(found.ie)),
             number(None if found.ie is None else power_db(found.ie), 2),
-            panels.notices(remarks + found.flags),
+            panels.notices([*remarks, *found.flags, *(run.batch.doubts if run.batch else ())]),
         )
 
-    return panels.table(["Flask", "Solution", "H₂ (mL/g)", "IE (%)", "Power (dB)", "Flags"], map(line, runs))
+    header = ["Flask", "Solution", "Chips (g)", "Last reading", "H₂ (mL/g)", "IE (%)", "Power (dB)", "Flags"]
+    return panels.table(header, map(line, runs), "None yet. Choose “Edit” to enter them.")
 
 
 class RunForm(forms.ModelForm):
@@ -74,6 +76,7 @@ class RunForm(forms.ModelForm):
 @admin.register(Run)
 class RunAdmin(Admin):
     form = RunForm
+    fields = RunForm.Meta.fields
     list_display = ["flask", "experiment", "batch", "concentration_M", "volume", "ie"]
     list_filter = ["experiment__assay", "deviation"]
     list_select_related = ["experiment", "batch__compound", "evaluation"]
@@ -91,26 +94,23 @@ class RunAdmin(Admin):
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False  # flasks are added in their experiment's grid
 
-    def has_change_permission(self, request: HttpRequest, run: Any = None) -> bool:
-        return not (run and run.experiment.signed_off_at) and super().has_change_permission(request, run)
+    def locked_because(self, run: Run) -> str:
+        return bench.locked_message(run.experiment) if run.experiment.signed_off_at else ""
 
-    def has_delete_permission(self, request: HttpRequest, run: Any = None) -> bool:
-        return not (run and run.experiment.signed_off_at) and super().has_delete_permission(request, run)
-
-    def get_fields(self, request: HttpRequest, run: Any = None) -> list[str]:
-        if self.has_change_permission(request, run):
-            return RunForm.Meta.fields
-        return [*(name for name in RunForm.Meta.fields if name != "readings"), "times_h", "volumes_ml"]
+    def edit_is_main(self, run: Run) -> bool:
+        return True
 
     def save_model(self, request: HttpRequest, run: Run, form: Any, change: bool) -> None:
         bench.save_run(run)
 
-    def response_post_save_change(self, request: HttpRequest, run: Run) -> HttpResponse:
-        return redirect(panels.page_of(run.experiment))
+    def page_after_edit(self, run: Run) -> str:
+        return panels.page_of(run.experiment)
 
     def delete_model(self, request: HttpRequest, run: Run) -> None:
         bench.delete_run(run)
 
     def panels(self, request: HttpRequest, run: Run) -> list[Panel]:
-        where = panels.facts({"Experiment": panels.link(run.experiment)})
-        return [Panel("Evaluation", panels.join(where, run_table([run])))]
+        shown = [Panel("Evaluation", run_table([run])), self.facts(run)]
+        if len(run.times_h) > 1:
+            shown.append(Panel("Curve", charts.curves([run], run.experiment.assay.protocol.duration_h)))
+        return shown

@@ -6,6 +6,8 @@ from experiments.services import assays
 
 
 class MaterialSerializer(ServiceSerializer):
+    save_with = staticmethod(assays.save_material)
+
     class Meta:
         model = Material
         fields = "__all__"

@@ -45,7 +45,7 @@ class FlaskSerializer(ServiceSerializer):
         validators: list[Any] = []
 
     def get_mass_to_weigh_g(self, run: Run) -> float | None:
-        return bench_sheet.mass_g(run)
+        return bench_sheet.mass_as_signed_g(run)
 
     def validate(self, given: dict[str, Any]) -> dict[str, Any]:
         text = given.pop("compound", None)
@@ -68,13 +68,15 @@ class RunSerializer(FlaskSerializer):
     class Meta(FlaskSerializer.Meta):
         exclude: list[str] = []
 
-    def update(self, run: Run, given: dict[str, Any]) -> Run:
+    def store(self, run: Run, given: dict[str, Any]) -> Run:
         experiment = given.get("experiment") or run.experiment
-        return super().update(run, _as_curve(given, experiment.assay.protocol))
+        return super().store(run, _as_curve(given, experiment.assay.protocol))
 
 
 class RunViewSet(viewsets.ModelViewSet):
-    queryset = Run.objects.select_related("evaluation", "batch__compound", "experiment__assay__protocol")
+    queryset = Run.objects.select_related(
+        "evaluation", "batch__compound", "experiment__assay__protocol", "experiment__signed_sheet"
+    )
     serializer_class = RunSerializer
     filterset_fields = ["experiment", "experiment__assay", "batch__compound"]
     permission = None
@@ -99,12 +101,12 @@ class ExperimentSerializer(ServiceSerializer):
     def get_flags(self, experiment: Experiment) -> list[str]:
         return evaluation.warnings(experiment)
 
-    def update(self, experiment: Experiment, given: dict[str, Any]) -> Experiment:
+    def store(self, experiment: Experiment, given: dict[str, Any]) -> Experiment:
         flasks = given.pop("runs", [])
         protocol = (given.get("assay") or experiment.assay).protocol
         runs = [Run(**_as_curve(flask, protocol)) for flask in flasks]
         self.save_with = lambda experiment: bench.save_experiment(experiment, runs)
-        return super().update(experiment, given)
+        return super().store(experiment, given)
 
 
 class AttachmentSerializer(serializers.ModelSerializer):
@@ -116,7 +118,7 @@ class AttachmentSerializer(serializers.ModelSerializer):
 
 
 class ExperimentViewSet(viewsets.ModelViewSet):
-    queryset = Experiment.objects.select_related("references", "assay__protocol").prefetch_related(
+    queryset = Experiment.objects.select_related("references", "assay__protocol", "signed_sheet").prefetch_related(
         "runs__evaluation", "runs__batch__compound"
     )
     serializer_class = ExperimentSerializer
@@ -127,7 +129,7 @@ class ExperimentViewSet(viewsets.ModelViewSet):
         bench.delete_experiment(experiment)
 
     @extend_schema(request=None)
-    @action(detail=True, methods=["post"], url_path="sign-off", permission=SIGN_OFF)
+    @action(detail=True, methods=["post"], url_path="sign-off", permission=SIGN_OFF, takes_body=False)
     def sign_off(self, request: Request, pk: Any) -> Response:
         bench.sign_off(experiment=self.get_object())
         return self.retrieve(request)

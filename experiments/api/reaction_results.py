@@ -29,11 +29,11 @@ class ReactionResultSerializer(ServiceSerializer):
         model = ReactionResult
         fields = "__all__"
 
-    def update(self, result: ReactionResult, given: dict[str, Any]) -> ReactionResult:
+    def store(self, result: ReactionResult, given: dict[str, Any]) -> ReactionResult:
         reaction, solvent = given.pop("reaction", {}).get("smiles", ""), given.pop("solvent", {}).get("name", "")
         typed = {"reaction": reaction, "solvent": solvent, "fraction": given.pop("fraction", None)}
         self.save_with = partial(reaction_results.save_result, **typed)  # type: ignore[assignment]
-        return super().update(result, given)
+        return super().store(result, given)
 
 
 class ReactionResultViewSet(viewsets.ModelViewSet):

@@ -1,3 +1,4 @@
+from functools import cached_property
 from typing import Any
 
 import pgtrigger
@@ -162,6 +163,23 @@ class ReferenceLevel(models.Model):
         if self.lower_limit is None or self.upper_limit is None:
             return False
         return not self.lower_limit <= self.mean <= self.upper_limit
+
+
+class SignedSheet(models.Model):
+    """The bench sheet as it was at sign-off, whatever becomes of its batches and protocol."""
+
+    experiment = models.OneToOneField(Experiment, models.CASCADE, primary_key=True, related_name="signed_sheet")
+    content = models.JSONField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"Bench sheet of {self.experiment}"
+
+    @cached_property
+    def masses_g(self) -> dict[str, float]:
+        return {line["flask"]: line["bottle"]["mass_g"] for line in self.content["lines"] if line["bottle"]}
 
 
 @audit.tracked(creation=True)

@@ -56,7 +56,12 @@ class Result(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"{self.compound} on {self.assay}"
+        return f"{self.solute} at {self.concentration_M:g} M on {self.assay}"
+
+    @property
+    def solute(self) -> str:
+        name = self.compound.name_for_salt(self.form) or self.compound.code
+        return f"{name} ({self.form})" if self.form else name
 
     @property
     def status(self) -> str:

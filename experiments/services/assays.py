@@ -3,9 +3,12 @@ from collections.abc import Callable
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 
+from core import locks
 from core.errors import Refusal
-from experiments.models import Assay, Experiment, Material, Protocol
+from experiments.models import Assay, Material, Protocol
+from experiments.models.conditions import Conditions
 from experiments.services import evaluation
 
 DEFAULT_PROTOCOL = "H2 evolution, 0.5 wt% NaCl"
@@ -92,22 +95,29 @@ def save_assay(assay: Assay) -> None:
         assay.material = _own_material(assay.name)
     if not assay.protocol_id:
         assay.protocol = _default_protocol()
-    _save_and_evaluate(assay, [assay] if old else [], old.protocol if old else None, assay.protocol)
+    _save_and_evaluate(assay, Assay.objects.filter(id=assay.id or 0))
 
 
 @transaction.atomic
 def save_protocol(protocol: Protocol) -> None:
-    old = Protocol.objects.filter(id=protocol.id).first()
-    _save_and_evaluate(protocol, list(Assay.objects.filter(protocol=protocol.id or 0).order_by("id")), old, protocol)
+    _save_and_evaluate(protocol, Assay.objects.filter(protocol=protocol.id or 0))
 
 
-def _save_and_evaluate(row: Assay | Protocol, assays: list[Assay], old: Protocol | None, new: Protocol) -> None:
-    for assay in assays:
-        evaluation.lock(assay)
-    signed_off = Experiment.objects.filter(assay__in=assays, signed_off_at__isnull=False)
-    if old and old.duration_h != new.duration_h and signed_off.exists():
-        raise Refusal("Another duration would change signed-off results: reopen them, or make a new assay.")
+@transaction.atomic
+def save_material(material: Material) -> None:
+    _save_and_evaluate(material, Assay.objects.filter(material=material.id or 0))
+
+
+def _save_and_evaluate(row: Assay | Protocol | Material, affected: QuerySet[Assay]) -> None:
+    if row.id:
+        locks.alone()
+    before = {assay: Conditions.of(assay) for assay in affected}
     row.save()
-    for assay in assays:
-        assay.refresh_from_db()
+    for assay, conditions in before.items():
+        signed_off = assay.experiments.filter(signed_off_at__isnull=False).first()
+        if signed_off and (changes := conditions.changes_to(Conditions.of(assay))):
+            raise Refusal(
+                f"The experiment {signed_off} of {assay} is signed off, and would then claim {' and '.join(changes)}. "
+                "For other conditions make a new assay; to correct a slip, reopen its experiments first."
+            )
         evaluation.refresh(assay, list(assay.experiments.values_list("id", flat=True)))

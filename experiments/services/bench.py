@@ -1,18 +1,21 @@
 """Records experiments and their flasks, and signs them off."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Sequence
 
 from django.core.files import File
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from core import audit, files
+from core.editing import Conflict
 from core.errors import Refusal
-from experiments.models import Assay, Attachment, Experiment, Protocol, Run
+from experiments.models import Assay, Attachment, Experiment, Protocol, Run, SignedSheet
 from experiments.models.assays import TIME
 from experiments.models.bench import RUN_RANGES, VOLUME
-from experiments.services import evaluation
+from experiments.services import bench_sheet, evaluation
 
 MOST_READINGS = 200_000
 
@@ -23,8 +26,11 @@ def locked_message(experiment: Experiment) -> str:
 
 def _open(experiment: Experiment) -> Experiment:
     """The stored experiment, once it is this transaction's turn and if it may be changed."""
-    evaluation.lock(Assay.objects.get(experiments=experiment.id))
-    stored = Experiment.objects.get(id=experiment.id)
+    assay = Assay.objects.filter(experiments=experiment.id).first()
+    if assay:
+        evaluation.lock(assay)
+    if (stored := Experiment.objects.filter(id=experiment.id).first()) is None:
+        raise Refusal(f"Somebody has deleted the experiment {experiment}.")
     if stored.signed_off_at:
         raise Refusal(locked_message(stored))
     return stored
@@ -108,7 +114,7 @@ def add_reading(deviation: str, readings: dict[float, float], time_h: float, vol
 @transaction.atomic
 def delete_run(run: Run) -> None:
     experiment = _open(run.experiment)
-    if run.times_h and not run.excluded_because:
+    if Run.objects.filter(id=run.id, times_h__len__gt=0, excluded_because="").exists():
         raise Refusal("The flask has readings: exclude it with a reason first, which is usually enough.")
     run.delete()
     evaluation.refresh(experiment.assay, [experiment.id])
@@ -120,12 +126,24 @@ def delete_experiment(experiment: Experiment) -> None:
     evaluation.refresh(experiment.assay)
 
 
+def fingerprint(experiment: Experiment) -> str:
+    """Changes with anything that is recorded in the experiment."""
+    recorded = [experiment.assay_id, experiment.name, experiment.date, *experiment.runs.values_list()]
+    return hashlib.sha256(repr(recorded).encode()).hexdigest()
+
+
 @transaction.atomic
-def sign_off(*, experiment: Experiment) -> None:
-    """Locks the experiment, and lets its results into datasets and blind tests."""
+def sign_off(*, experiment: Experiment, as_shown: str = "") -> None:
+    """Locks the experiment, and lets its results into datasets and blind tests.
+
+    `as_shown` is the fingerprint of what the person has looked at.
+    """
     stored = _open(experiment)
-    if not stored.runs.exists():
-        raise Refusal("The experiment has no flasks.")
+    if as_shown and as_shown != fingerprint(stored):
+        raise Conflict("Somebody has changed the experiment since this page was shown: check it again.", {})
+    if not stored.runs.filter(Q(times_h__len__gt=0) | Q(deviation__in=Run.NOT_RUN)).exists():
+        raise Refusal("The experiment has no readings to sign off: enter its volumes, and save them.")
+    bench_sheet.freeze(stored)
     stored.signed_off_at, stored.signed_off_by_id = timezone.now(), audit.current_user_id()
     stored.save()
     evaluation.refresh(stored.assay)
@@ -139,6 +157,7 @@ def reopen(*, experiment: Experiment, reason: str) -> None:
     signed_off = Experiment.objects.filter(id=experiment.id, signed_off_at__isnull=False)
     if not signed_off.update(signed_off_at=None, signed_off_by=None, reopened_because=reason):
         raise Refusal("The experiment is not signed off.")
+    SignedSheet.objects.filter(experiment=experiment).delete()
     evaluation.refresh(experiment.assay)
 
 

@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 from django.db.models import Exists, OuterRef
 
+from core.errors import Refusal
 from experiments.models import Assay, Result
 from registry.services import search
 
@@ -13,6 +14,9 @@ LOOKUPS = {"assay": "assay", "min_ie": "value__gte", "max_ie": "value__lte"}
 
 def _has_result(given: dict[str, Any]) -> Any:
     """One condition for all four filters, since they describe one and the same result."""
+    search.refuse_empty_range(given, "min_ie", "max_ie")
+    if given["tested"] == "no" and (given["min_ie"], given["max_ie"]) != (None, None):
+        raise Refusal("An untested compound has no efficiency: clear the IE filter, or choose Tested = Yes.")
     wanted = {lookup: given[name] for name, lookup in LOOKUPS.items() if given[name] is not None}
     found = Exists(Result.objects.filter(compound=OuterRef("id"), **wanted))
     return ~found if given["tested"] == "no" else found

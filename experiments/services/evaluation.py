@@ -1,25 +1,57 @@
 """Works out what follows from runs. Every write to the bench's records ends here, in its own transaction."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import groupby
 from typing import Any
 
-from core import bulk
+from core import bulk, editing, locks
+from core.errors import Refusal
 from core.events import Event
 from experiments.efficiency import averaging, checks, flasks
 from experiments.efficiency.averaging import Replicate, Sample
-from experiments.models import Assay, Experiment, Protocol, ReferenceLevel, Result, Run, RunEvaluation
+from experiments.models import (
+    Assay,
+    Experiment,
+    Material,
+    Protocol,
+    ReactionResult,
+    ReferenceLevel,
+    Result,
+    Run,
+    RunEvaluation,
+)
 from registry.chemistry import parents
 
 results_changed: Event[Assay] = Event()
 
+# The standard deviation of references, as a share of their mean, beyond which one of them must be wrong.
+WIDEST_SCATTER = 0.15
 AVERAGED = ("value", "sd", "n", "standard_error", "power_db", "date", "flags")
 
 
-def lock(assay: Assay) -> None:
-    """Writers to one assay take turns, so that each average sees every run."""
-    Assay.objects.select_for_update(no_key=True).get(id=assay.id)
+def lock(*assays: Assay) -> None:
+    """Writers to one assay take turns, so that each average sees every run. The assay is then read afresh."""
+    if len(set(assays)) > 1:
+        locks.alone()
+    locks.beside_others()
+    for assay in assays:
+        try:
+            assay.refresh_from_db(from_queryset=Assay.objects.select_for_update(no_key=True))
+        except Assay.DoesNotExist:
+            raise Refusal(f"Somebody has deleted the assay {assay}.") from None
+
+
+@editing.locks_for(Result, ReactionResult, Experiment, Run)
+def _lock_for_edit(row: Any, changed: Collection[str]) -> None:
+    if "assay" in changed:
+        locks.alone()
+    lock(row.experiment.assay if isinstance(row, Run) else row.assay)
+
+
+@editing.locks_for(Assay, Material, Protocol)
+def _lock_all_assays(row: Any, changed: Collection[str]) -> None:
+    locks.alone()
 
 
 def refresh(assay: Assay, experiment_ids: Sequence[int] = ()) -> None:
@@ -82,11 +114,16 @@ def _average(assay: Assay) -> None:
         signed_off = experiments[run.experiment].signed_off_at is not None
         solutions[run.batch__compound, parents.salt_of(run.batch__form), run.concentration_M, signed_off].append(run)
 
+    flagged = defaultdict(list)
+    references = Run.objects.filter(experiment__assay=assay, batch=None, evaluation__flags__len__gt=0)
+    for reference in references.select_related("evaluation").defer("times_h", "volumes_ml"):
+        flagged[reference.experiment_id].append(reference)
+    doubts = {one.id: _doubts(one, flagged[one.id]) for one in experiments.values()}
     measured = Result.objects.filter(assay=assay, origin=Result.Origin.MEASURED)
     stored = {(one.compound_id, one.form, one.concentration_M, one.signed_off): one for one in measured}
     new, changed = [], []
     for key, replicates in solutions.items():
-        if not (figures := _figures(replicates, experiments, assay.protocol)):
+        if not (figures := _figures(replicates, experiments, doubts, assay.protocol)):
             continue
         result = stored.pop(key, None)
         if result is None:
@@ -100,7 +137,19 @@ def _average(assay: Assay) -> None:
     bulk.update_rows(Result, changed, AVERAGED)
 
 
-def _figures(runs: list[Any], experiments: dict[int, Experiment], protocol: Protocol) -> dict[str, Any] | None:
+def _doubts(experiment: Experiment, references: Iterable[Run]) -> list[str]:
+    """What is amiss with the references that count, since each shifts every efficiency beside it."""
+    counted = [run for run in references if not run.excluded_because and run.evaluation.volume_ml_per_g is not None]
+    found = [f"Reference {run.flask}: {flag}" for run in counted for flag in run.evaluation.flags]
+    level = getattr(experiment, "references", None)
+    if level and level.sd and level.sd > WIDEST_SCATTER * level.mean:
+        found.append(f"The references scatter by {level.sd / level.mean:.0%} of their mean.")
+    return found
+
+
+def _figures(
+    runs: list[Any], experiments: dict[int, Experiment], doubts: dict[int, list[str]], protocol: Protocol
+) -> dict[str, Any] | None:
     counted = [(run, experiments[run.experiment]) for run in runs if run.evaluation__ie is not None]
     if not counted:
         return None
@@ -110,6 +159,7 @@ def _figures(runs: list[Any], experiments: dict[int, Experiment], protocol: Prot
     flags += [f"{Run.Deviation(kind).label}." for kind in sorted({run.deviation for run, _ in counted} - {""})]
     flags += [f"The references of {one} drift from their history." for one in samples if one.references.drifts]
     flags += [f"{one} has one reference, whose scatter is unknown." for one in samples if one.references.n == 1]
+    flags += [f"{one}: {doubt}" for one in samples for doubt in doubts[one.id]]
     for run in runs:
         flags += [f"{experiments[run.experiment]}, flask {run.flask}: {flag}" for flag in run.evaluation__flags]
     date = max(one.date for one in samples)
@@ -127,4 +177,4 @@ def warnings(experiment: Experiment) -> list[str]:
     if level.drifts:
         usual = f"{level.lower_limit:.0f} to {level.upper_limit:.0f}"
         found.append(f"The references give {level.mean:.0f} mL/g and drift from their history of {usual} mL/g.")
-    return found
+    return found + _doubts(experiment, (run for run in experiment.runs.all() if run.batch_id is None))

@@ -1,14 +1,19 @@
 """An experiment's flasks as rows of text, to be typed or pasted on one page."""
 
-from dataclasses import dataclass, field
+import json
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from django.db import transaction
+
+from core import editing
+from core.editing import Conflict
 from core.errors import Refusal
 from core.tables import values
 from core.tables.columns import match
 from core.tables.rows import Layout, Row
 from experiments.models import Experiment, Run
-from experiments.services import bench, run_columns
+from experiments.services import bench, evaluation, run_columns
 from registry.services import naming
 
 MOST_ROWS = 1000
@@ -31,6 +36,9 @@ HEADINGS = {
     "excluded_because": "Excluded because",
 }
 
+# Cells that mean something only as a pair.
+TOGETHER = (("compound", "lot"), ("time", "volume"))
+
 
 @dataclass(frozen=True)
 class Line:
@@ -39,11 +47,13 @@ class Line:
     # The cells as the page first showed them. Only what differs is stored, so two people's edits both survive.
     shown: dict[str, str] = field(default_factory=dict)
     has_curve: bool = False
+    # The batch in full, which the page shows below the compound.
+    bottle: str = ""
 
 
 def lines(experiment: Experiment) -> list[Line]:
     runs = list(experiment.runs.select_related("batch__compound")) if experiment.id else []
-    return [Line(_cells(run), run.id, _cells(run), len(run.times_h) > 1) for run in runs]
+    return [Line(_cells(run), run.id, _cells(run), len(run.times_h) > 1, str(run.batch or "")) for run in runs]
 
 
 def _cells(run: Run) -> dict[str, str]:
@@ -51,7 +61,7 @@ def _cells(run: Run) -> dict[str, str]:
     cells: dict[str, Any] = {column.name: getattr(run, name) for name, column in fields.items()}
     cells |= {
         "flask": run.flask,
-        "compound": run.batch.label or run.batch.compound.name or run.batch.compound.code if run.batch else "reference",
+        "compound": run.batch.name or run.batch.compound.code if run.batch else "reference",
         "lot": run.batch and run.batch.lot,
         "deviation": run.get_deviation_display(),
         "notes": " ".join(run.notes.split()),
@@ -61,27 +71,30 @@ def _cells(run: Run) -> dict[str, str]:
     return {name: f"{cell:.12g}" if isinstance(cell, float) else cell or "" for name, cell in cells.items()}
 
 
+@transaction.atomic
 def save(experiment: Experiment, typed: list[Line]) -> None:
+    """Stores the cells that differ from what the page showed. A `Conflict` brings the lines to show again."""
     if len(typed) > MOST_ROWS:
         raise Refusal(f"The grid takes {MOST_ROWS:,} flasks at most: import a file.")
-    stored = experiment.runs.in_bulk() if experiment.id else {}
+    evaluation.lock(experiment.assay)
+    stored = experiment.runs.select_related("batch__compound").in_bulk() if experiment.id else {}
     edits = [
         {name: cell.strip() for name, cell in line.cells.items() if cell != line.shown.get(name, "")} for line in typed
     ]
+    _refuse_conflicts(typed, edits, stored)
     mark = values.decimal_mark(cell for edit in edits for cell in edit.values())
     finder = naming.BatchFinder()
     runs, faults = [], []
     for number, (line, edit) in enumerate(zip(typed, edits, strict=True), 1):
         if not edit or (not line.run_id and not any(edit.values())):
             continue
-        for together in (("compound", "lot"), ("time", "volume")):
+        run = stored[line.run_id] if line.run_id else Run(flask=str(number))
+        for together in TOGETHER:
             if set(together) & set(edit):
-                edit |= {name: line.cells.get(name, "").strip() for name in together}
-        row = Row(number, edit, Layout(match(run_columns.COLUMNS, list(edit), {}), dict.fromkeys(edit, mark)))
+                edit = {name: _cells(run)[name] if line.run_id else "" for name in together} | edit
+        layout = Layout(match(run_columns.COLUMNS, list(edit), {}), dict.fromkeys(edit, mark), typed=True)
+        row = Row(number, edit, layout)
         try:
-            if line.run_id and line.run_id not in stored:
-                raise Refusal("Somebody has deleted this flask.")
-            run = stored[line.run_id] if line.run_id else Run(flask=str(number))
             _apply(row, run, experiment, finder)
             bench.complete(run, experiment.assay.protocol)
             runs.append(run)
@@ -90,6 +103,34 @@ def save(experiment: Experiment, typed: list[Line]) -> None:
     if faults:
         raise Refusal("\n".join(faults))
     bench.save_experiment(experiment, runs)
+
+
+def _refuse_conflicts(typed: list[Line], edits: list[dict[str, str]], stored: dict[int, Run]) -> None:
+    clashes, again = [], []
+    for number, (line, edit) in enumerate(zip(typed, edits, strict=True), 1):
+        if line.run_id in stored:
+            run = stored[line.run_id]
+            now = _cells(run)
+            related = {name for together in TOGETHER if set(together) & set(edit) for name in together}
+            for name in [name for name in HEADINGS if name in edit or name in related]:
+                if editing.clashes(line.shown.get(name, ""), now[name], edit.get(name, line.shown.get(name, ""))):
+                    theirs = f"“{now[name]}”" if now[name] else "nothing"
+                    clashes.append(
+                        f"Row {number}: while you were editing, somebody changed “{HEADINGS[name]}” to {theirs}."
+                    )
+            again.append(Line(now | edit, run.id, now, len(run.times_h) > 1, str(run.batch or "")))
+        elif line.run_id and edit:
+            clashes.append(f"Row {number}: somebody has deleted this flask. Saving again makes it anew.")
+            again.append(Line(line.cells))
+        elif not line.run_id:
+            again.append(line)
+    if clashes:
+        advice = "Nothing is saved yet. What you typed is still here: save again to replace theirs with it."
+        raise Conflict("\n".join([*clashes, advice]), {"flasks": as_json(again)})
+
+
+def as_json(shown: list[Line]) -> str:
+    return json.dumps([asdict(line) for line in shown])
 
 
 def _apply(row: Row, run: Run, experiment: Experiment, finder: naming.BatchFinder) -> None:

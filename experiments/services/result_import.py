@@ -7,7 +7,7 @@ from typing import Any
 
 from django import forms
 
-from core import bulk, imports
+from core import bulk, imports, locks
 from core.errors import Refusal
 from core.imports import RowOutcome, Status
 from core.tables.columns import Column
@@ -16,7 +16,7 @@ from core.tables.rows import Layout, Row
 from experiments.models import Assay, Result
 from experiments.services import assays, evaluation, results
 from experiments.services.run_columns import CONCENTRATION
-from registry.chemistry import identifiers, parents
+from registry.chemistry import form_names, identifiers
 from registry.chemistry.files import read_structures
 from registry.services import naming
 
@@ -99,23 +99,25 @@ class ResultImporter(imports.Importer[dict[str, Any]]):
             try:
                 result = Result(assay=self._assay(row), **fields)
                 results.complete(result)
-                held = self.finder.find(row)
+                result.compound_id, salt = self.finder.solute(row)
             except Refusal as refusal:
                 yield RowOutcome(Status.REJECTED, str(refusal))
                 continue
-            result.compound_id, result.form = held.compound_id, parents.salt_of(held.form) or row.given("form")
+            result.form = salt or form_names.read_salt(row.text("form"))
             key = as_exported(getattr(result, name) for name in IDENTITY)
             status = Status.EXISTING if key in self.seen[result.assay] else Status.NEW
             if status == Status.NEW:
                 self.seen[result.assay].add(key)
                 self.changed.add(result.assay)
                 new.append(result)
-            yield RowOutcome(status, " ".join(result.flags), identifiers.code(held.compound_id))
+            yield RowOutcome(status, " ".join(result.flags), identifiers.code(result.compound_id))
         bulk.insert_rows(Result, new)
 
     def _assay(self, row: Row) -> Assay:
         name = self.options["assay"] or row.given("assay")
         key = (name,) if name else tuple(row.given(column.name) for column in DESCRIPTION)
+        if not self.assays and not self.options["assay"]:
+            locks.alone()  # the file may name several assays, in any order
         if key not in self.assays:
             if not any(key[:2]):
                 raise Refusal("The row names no assay, metal or alloy.")

@@ -1,6 +1,6 @@
 """Reported results, and the table of all results."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from math import isfinite, sqrt
 from typing import Any
 
@@ -12,8 +12,8 @@ from experiments.efficiency.averaging import power_db
 from experiments.models import Assay, Experiment, Result, Run
 from experiments.models.results import RESULT_RANGES
 from experiments.services import evaluation
-from registry.chemistry import parents
-from registry.services.curation import Merge
+from registry.chemistry import form_names, parents
+from registry.models import Batch, Compound, Merge
 
 HEADER = (
     *("compound", "name", "smiles", "concentration_M", "ie", "ie_sd", "n", "power_db"),
@@ -39,11 +39,12 @@ def complete(result: Result) -> None:
 
 @transaction.atomic
 def save_reported(result: Result) -> None:
-    complete(result)
-    result.compound = result.compound.merged_into or result.compound
     affected = {result.assay, *Assay.objects.filter(results=result.id or 0)}
-    for assay in sorted(affected, key=lambda assay: assay.id):
-        evaluation.lock(assay)
+    evaluation.lock(*affected)
+    complete(result)
+    # Read under the lock, which a merge cannot hold at the same time.
+    stored = Compound.objects.get(id=result.compound_id)
+    result.compound, result.form = stored.merged_into or stored, form_names.read_salt(result.form)
     result.save()
     for assay in affected:
         evaluation.results_changed.send(assay)
@@ -58,10 +59,28 @@ def delete_reported(result: Result) -> None:
 
 
 def follow_merge(merge: Merge) -> None:
-    assays = list(Assay.objects.filter(results__compound=merge.alias).distinct().order_by("id"))
-    merge.alias.results.filter(origin=Result.Origin.REPORTED).update(compound=merge.kept)
+    reported = merge.alias.results.filter(origin=Result.Origin.REPORTED)
+    assays = list(Assay.objects.filter(results__compound=merge.alias).distinct())
+    merge.moved["results"] = list(reported.values_list("id", flat=True))
+    reported.update(compound=merge.kept)
+    _refresh(assays, [merge.kept])
+
+
+def follow_undone_merge(merge: Merge) -> None:
+    assays = list(Assay.objects.filter(results__compound=merge.kept).distinct())
+    merge.kept.results.filter(id__in=merge.moved["results"]).update(compound=merge.alias)
+    _refresh(assays, [merge.kept, merge.alias])
+
+
+def follow_form(batch: Batch) -> None:
+    if locked := Experiment.objects.filter(runs__batch=batch, signed_off_at__isnull=False).first():
+        raise Refusal(f"Another form would change the results of {locked}, which is signed off: reopen it first.")
+    _refresh(Assay.objects.filter(experiments__runs__batch=batch).distinct(), [batch.compound])
+
+
+def _refresh(assays: Iterable[Assay], compounds: list[Compound]) -> None:
     for assay in assays:
-        experiments = Experiment.objects.filter(assay=assay, runs__batch__compound=merge.kept).distinct()
+        experiments = Experiment.objects.filter(assay=assay, runs__batch__compound__in=compounds).distinct()
         evaluation.refresh(assay, list(experiments.values_list("id", flat=True)))
 
 
@@ -93,7 +112,7 @@ def table(results: QuerySet[Result]) -> Iterator[tuple[Any, ...]]:
     for result in results.select_related("compound", "assay").order_by("assay", "compound", "id").iterator():
         compound = result.compound
         yield (
-            *(compound.code, compound.name, compound.smiles, result.concentration_M),
+            *(compound.code, compound.name_for_salt(result.form), compound.smiles, result.concentration_M),
             *(result.value, result.sd, result.n, result.power_db, result.standard_error, result.form, result.origin),
             result.signed_off if result.origin == Result.Origin.MEASURED else None,
             *(result.assay.name, result.source, result.date, " ".join(result.flags)),

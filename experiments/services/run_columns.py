@@ -63,6 +63,9 @@ def details(row: Row) -> dict[str, Any]:
     matched = row.layout.matches
     found: dict[str, Any] = {field: row.quantity(one.name) for field, one in NUMBERS.items() if one.name in matched}
     found |= {field: row.given(one.name) for field, one in TEXTS.items() if one.name in matched}
+    for field in ("excluded_because", "notes"):
+        if plain(row.text(field)) == "nd":  # "not determined" is a reason
+            found[field] = row.text(field)
     if "deviation" in found:
         if plain(found["deviation"]) not in _DEVIATIONS:
             raise Refusal(f"'{found['deviation']}' is none of: {', '.join(map(str, Run.Deviation.labels))}.")
@@ -70,7 +73,7 @@ def details(row: Row) -> dict[str, Any]:
     if reason := plain(found.get("excluded_because", "")):
         if reason in ("yes", "y", "x", "true", "1"):
             raise Refusal("Excluding a flask needs a reason.")
-        if reason in ("no", "n", "false", "0"):
+        if reason in ("no", "n", "false", "0", "none"):
             found["excluded_because"] = ""
     return found
 

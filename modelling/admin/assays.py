@@ -1,21 +1,17 @@
 """What modelling adds to an assay's page."""
 
-from collections.abc import Callable
-from functools import wraps
 from typing import Any
 
 from django import forms
-from django.contrib import admin
 from django.db.models import Model
 from django.http import HttpRequest
 from django.template.backends.utils import csrf_input
 from django.urls import reverse
 from django.utils.html import format_html
 
-from core.admin import panels
-from core.admin.base import operation
+from core.admin import extensions, panels
+from core.admin.operations import operation
 from core.admin.panels import Panel
-from experiments.admin.assays import AssayAdmin
 from experiments.models import Assay
 from modelling.forms import CompoundTrainingForm, ReactionTrainingForm
 from modelling.models import Schedule, TrainedModel
@@ -24,23 +20,15 @@ from modelling.validation.scores import shown
 
 TRAIN = "modelling.add_trainedmodel"
 HISTORY_SHOWN = 20
-TRAINING_FORMS = CompoundTrainingForm, ReactionTrainingForm
 
 
-def operation_by_kind(title: str, *, pair: tuple[type[forms.Form], type[forms.Form]], **details: str) -> Any:
-    """An `operation` on an assay or on one of its versions, with one form for compounds and another for reactions."""
+def of_compounds(row: Any) -> bool:
+    """For an assay, or one of its versions."""
+    return not getattr(row, "assay", row).of_reactions
 
-    def decorate(method: Callable[..., Any]) -> Any:
-        views = [operation(title, form=form, **details)(method) for form in pair]
 
-        @wraps(views[0])
-        def view(self: Any, request: HttpRequest, object_id: str) -> Any:
-            row = self.found(request, object_id)
-            return views[getattr(row, "assay", row).of_reactions](self, request, object_id=object_id)
-
-        return view
-
-    return decorate
+def training_form(row: Any) -> type[forms.Form]:
+    return CompoundTrainingForm if of_compounds(row) else ReactionTrainingForm
 
 
 @operation(
@@ -54,11 +42,12 @@ def freeze(self: Any, request: HttpRequest, assay: Assay) -> Model:
     return datasets.freeze(assay=assay)
 
 
-@operation_by_kind(
+@operation(
     "Train a model",
     permission=TRAIN,
     icon="neurology",
-    pair=TRAINING_FORMS,
+    form=training_form,
+    main=True,
     explanation="This freezes today's results and trains a new version, as a job.",
 )
 def train(self: Any, request: HttpRequest, assay: Assay, **choices: Any) -> Model:
@@ -101,9 +90,5 @@ def _loop_panel(request: HttpRequest, assay: Assay) -> Panel:
     return Panel("Modelling", panels.facts({**described, **links}))
 
 
-_page = admin.site.get_model_admin(Assay)
-assert isinstance(_page, AssayAdmin)
-_page.more_panels += [_loop_panel, history_panel]
-for _button in (freeze, train):
-    _page.add_operation(_button)
-    _page.for_reactions.add(_button.__name__)
+extensions.add_panels(Assay, _loop_panel, history_panel)
+extensions.add_operations(Assay, freeze, train)

@@ -195,7 +195,7 @@ def _line(candidate: Candidate) -> tuple[str, ...]:
         doubt.append(f"Known to the model from {', '.join(dict.fromkeys(row['assay'] for row in sealed.known_from))}")
     return (
         picture(sealed.structure),
-        panels.join(panels.link(candidate.compound), panels.notices(doubt)),
+        panels.join(panels.link(candidate.compound, candidate.batch), panels.notices(doubt)),
         candidate.reason,
         panels.join(panels.link(candidate.parent), f" ({number(candidate.similarity, 3)})" if candidate.parent else ""),
         f"{candidate.concentration_M:g}",

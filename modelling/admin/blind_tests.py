@@ -3,15 +3,17 @@ from typing import Any
 from django.contrib import admin, messages
 from django.db.models import Model
 from django.http import HttpRequest, HttpResponseBase
-from unfold.decorators import action, display
+from unfold.decorators import display
 
-from core.admin.base import ReadOnlyAdmin, operation
+from core.admin import extensions
+from core.admin.base import ReadOnlyAdmin
 from core.admin.imports import import_button
+from core.admin.operations import link, never, operation
 from core.admin.panels import Panel, number
 from core.downloads import csv_download
-from experiments.admin.assays import AssayAdmin
 from experiments.models import Assay
 from modelling.admin import blind_reports
+from modelling.admin.assays import of_compounds
 from modelling.blind_forms import (
     CancelForm,
     CandidateForm,
@@ -28,23 +30,15 @@ from registry.services import lookup
 PROPOSE, CHANGE, SEAL = "modelling.add_blindtest", "modelling.change_blindtest", "modelling.add_sealedprediction"
 
 
+def _is_open(test: BlindTest) -> bool:
+    return test.state in BlindTest.OPEN
+
+
 @admin.register(BlindTest)
 class BlindTestAdmin(ReadOnlyAdmin):
     list_display = ["__str__", "shown_state", "rmse", "strategy", "catalogue", "created_at"]
     list_filter = ["assay", "state"]
     list_select_related = ["assay", "catalogue"]
-    actions_list = ["import_predictions"]
-    actions_detail = [
-        "order_list",
-        "mark_ordered",
-        "set_up",
-        "download",
-        "add_compounds",
-        "drop",
-        "unmark_insoluble",
-        "seal_model",
-        "cancel",
-    ]
     import_predictions = import_button(
         "predictions",
         "Your own predictions for a blind test: a row for each unmeasured candidate, with the columns compound and "
@@ -59,26 +53,24 @@ class BlindTestAdmin(ReadOnlyAdmin):
     def rmse(self, test: BlindTest) -> str:
         return number(test.scores and test.scores["rmse"])
 
-    def offers(self, name: str, test: BlindTest) -> bool:
-        """The others are linked from the panels that they belong to."""
-        if name == "mark_ordered":
-            return test.state == BlindTest.State.PROPOSED
-        return name == "download" or (name in ("order_list", "set_up", "cancel") and test.state in BlindTest.OPEN)
-
     def panels(self, request: HttpRequest, test: BlindTest) -> list[Panel]:
         return blind_reports.page(test, request.user)
 
-    @action(description="Download", icon="download")
-    def download(self, request: HttpRequest, object_id: str) -> HttpResponseBase:
-        test = self.found(request, object_id)
+    @link("Download", icon="download")
+    def download(self, request: HttpRequest, test: BlindTest) -> HttpResponseBase:
         return csv_download(str(test), blind_tests.HEADER, blind_tests.table(test))
 
-    @action(description="Order list", icon="shopping_cart", url_path="order-list")
-    def order_list(self, request: HttpRequest, object_id: str) -> HttpResponseBase:
-        test = self.found(request, object_id)
+    @link("Order list", icon="shopping_cart", offered=_is_open)
+    def order_list(self, request: HttpRequest, test: BlindTest) -> HttpResponseBase:
         return csv_download(f"{test} order list", ordering.HEADER, ordering.order_list(test))
 
-    @operation("Mark as ordered", permission=CHANGE, icon="local_shipping")
+    @operation(
+        "Mark as ordered",
+        permission=CHANGE,
+        icon="local_shipping",
+        offered=lambda test: test.state == BlindTest.State.PROPOSED,
+        explanation="This only notes that the compounds are on their way.",
+    )
     def mark_ordered(self, request: HttpRequest, test: BlindTest) -> Model:
         ordering.mark_ordered(test=test)
         return test
@@ -88,6 +80,8 @@ class BlindTestAdmin(ReadOnlyAdmin):
         permission="experiments.add_experiment",
         icon="science",
         form=SetUpForm,
+        offered=_is_open,
+        main=True,
         explanation="Each experiment gets its references, and empty flasks for the replicates of its compounds.",
     )
     def set_up(self, request: HttpRequest, test: BlindTest, **choices: Any) -> Model:
@@ -95,11 +89,11 @@ class BlindTestAdmin(ReadOnlyAdmin):
         messages.success(request, f"Set up {', '.join(map(str, made))}.")
         return test
 
-    @operation("Add candidates", permission=PROPOSE, icon="add", form=CompoundsForm)
+    @operation("Add candidates", permission=PROPOSE, icon="add", form=CompoundsForm, offered=never)
     def add_compounds(self, request: HttpRequest, test: BlindTest, **choices: Any) -> Model:
         return sealing.request_by_hand(assay=test.assay, test=test, **choices)
 
-    @operation("Drop a candidate", permission=CHANGE, icon="block", form=DropForm)
+    @operation("Drop a candidate", permission=CHANGE, icon="block", form=DropForm, offered=never)
     def drop(self, request: HttpRequest, test: BlindTest, *, compound: str, **choices: Any) -> Model:
         successor = blind_tests.drop(test=test, compound=lookup.compound(compound), **choices)
         messages.success(request, f"{successor} takes its place." if successor else "No reserve takes its place.")
@@ -110,6 +104,7 @@ class BlindTestAdmin(ReadOnlyAdmin):
         permission=CHANGE,
         icon="undo",
         form=CandidateForm,
+        offered=never,
         explanation="The candidate stays dropped, but blind tests can take the compound again.",
     )
     def unmark_insoluble(self, request: HttpRequest, test: BlindTest, *, compound: str) -> Model:
@@ -121,6 +116,7 @@ class BlindTestAdmin(ReadOnlyAdmin):
         permission=PROPOSE,
         icon="cancel",
         form=CancelForm,
+        offered=_is_open,
         explanation="It stays on record with its predictions, and is never scored. Its unmeasured compounds are free "
         "for other tests, and their empty flasks are removed.",
     )
@@ -128,7 +124,7 @@ class BlindTestAdmin(ReadOnlyAdmin):
         blind_tests.cancel(test=test, reason=reason)
         return test
 
-    @operation("Seal another model's predictions", permission=SEAL, icon="lock", form=RivalForm)
+    @operation("Seal another model's predictions", permission=SEAL, icon="lock", form=RivalForm, offered=never)
     def seal_model(self, request: HttpRequest, test: BlindTest, **choices: Any) -> Model:
         return sealing.request_rival(test=test, **choices)
 
@@ -138,6 +134,7 @@ class BlindTestAdmin(ReadOnlyAdmin):
     permission=PROPOSE,
     icon="explore",
     form=CandidatesForm,
+    offered=of_compounds,
     explanation="This picks untested compounds from a catalogue, and seals the model's predictions as a blind test. "
     "A catalogue's first selection takes longer, as its descriptors are computed.",
 )
@@ -145,6 +142,4 @@ def select_candidates(self: Any, request: HttpRequest, assay: Assay, **choices: 
     return candidates.request_blind_test(assay=assay, **choices)
 
 
-_page = admin.site.get_model_admin(Assay)
-assert isinstance(_page, AssayAdmin)
-_page.add_operation(select_candidates)
+extensions.add_operations(Assay, select_candidates)

@@ -3,14 +3,14 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import Count, Model
 from django.http import HttpRequest, HttpResponseBase
-from unfold.decorators import action
 
 from core.admin import panels
-from core.admin.base import ReadOnlyAdmin, operation
+from core.admin.base import ReadOnlyAdmin
+from core.admin.operations import link, operation
 from core.admin.panels import Panel, number
 from core.downloads import csv_download
 from modelling.admin import evaluations
-from modelling.admin.assays import TRAIN, TRAINING_FORMS, operation_by_kind
+from modelling.admin.assays import TRAIN, of_compounds, training_form
 from modelling.forms import CompoundEvaluationForm, ReactionEvaluationForm, SelectionForm
 from modelling.models import Dataset
 from modelling.services import selection, tables, training, validating
@@ -25,10 +25,6 @@ class DatasetAdmin(ReadOnlyAdmin):
     list_display = ["__str__", "size", "created_at"]
     list_filter = ["assay"]
     list_select_related = ["assay"]
-    actions_detail = ["download", "select_features", "evaluate", "train"]
-
-    def offers(self, name: str, dataset: Dataset) -> bool:
-        return name != "select_features" or not dataset.assay.of_reactions
 
     def panels(self, request: HttpRequest, dataset: Dataset) -> list[Panel]:
         record, *rest = self._reaction_panels(dataset) if dataset.assay.of_reactions else self._compound_panels(dataset)
@@ -87,25 +83,30 @@ class DatasetAdmin(ReadOnlyAdmin):
             Panel("Rows", panels.table(["Structure", "Compound", "Conc. (M)", "IE (%)", "SE", "n"], lines), note),
         ]
 
-    @action(description="Download", icon="download")
-    def download(self, request: HttpRequest, object_id: str) -> HttpResponseBase:
-        dataset = self.found(request, object_id)
+    @link("Download", icon="download")
+    def download(self, request: HttpRequest, dataset: Dataset) -> HttpResponseBase:
         return csv_download(str(dataset), *tables.rows(dataset))
 
-    @operation("Select features", permission="modelling.add_featureset", icon="how_to_vote", form=SelectionForm)
+    @operation(
+        "Select features",
+        permission="modelling.add_featureset",
+        icon="how_to_vote",
+        form=SelectionForm,
+        offered=of_compounds,
+    )
     def select_features(self, request: HttpRequest, dataset: Dataset, **settings: Any) -> Model:
         return selection.request_selection(dataset=dataset, **settings)
 
-    @operation_by_kind(
+    @operation(
         "Evaluate",
         permission="modelling.add_evaluation",
         icon="fact_check",
-        pair=(CompoundEvaluationForm, ReactionEvaluationForm),
+        form=lambda dataset: CompoundEvaluationForm if of_compounds(dataset) else ReactionEvaluationForm,
         explanation="This validates a recipe, as a job, and stores no model.",
     )
     def evaluate(self, request: HttpRequest, dataset: Dataset, **choices: Any) -> Model:
         return validating.request_evaluation(dataset=dataset, **choices)
 
-    @operation_by_kind("Train a model", permission=TRAIN, icon="neurology", pair=TRAINING_FORMS)
+    @operation("Train a model", permission=TRAIN, icon="neurology", form=training_form, main=True)
     def train(self, request: HttpRequest, dataset: Dataset, **choices: Any) -> Model:
         return training.request_training(assay=dataset.assay, dataset=dataset, **choices)

@@ -4,21 +4,20 @@ from django.contrib import admin
 from django.core.files import File
 from django.http import HttpRequest
 
-from core.admin import panels
-from core.admin.base import Admin, ReadOnlyAdmin, operation
+from core.admin import extensions, panels
+from core.admin.base import Admin, ReadOnlyAdmin
 from core.admin.imports import import_button
+from core.admin.operations import operation
 from core.admin.panels import Panel
 from modelling.forms import GeometryForm
 from modelling.models import DescriptorTable, SuppliedGeometry
 from modelling.services import features
-from registry.admin import compounds
 from registry.models import Compound
 
 
 @admin.register(DescriptorTable)
 class DescriptorTableAdmin(ReadOnlyAdmin):
     list_display = ["name", "descriptors"]
-    actions_list = ["import_descriptors"]
 
     import_descriptors = import_button(
         "descriptors", "A table from alvaDesc, Dragon or a spreadsheet, with a name or a structure in each row."
@@ -61,7 +60,5 @@ def _geometry_panel(request: HttpRequest, compound: Compound) -> Panel | None:
     return Panel("Geometry", panels.facts({"Supplied": panels.link(geometry, geometry.file_name)}))
 
 
-_page = admin.site.get_model_admin(Compound)
-assert isinstance(_page, Admin)
-_page.add_operation(supply_geometry)
-compounds.PANELS.append(_geometry_panel)
+extensions.add_operations(Compound, supply_geometry)
+extensions.add_panels(Compound, _geometry_panel)

@@ -5,7 +5,8 @@ from django.db.models import Model
 from django.http import HttpRequest
 
 from core.admin import panels
-from core.admin.base import ReadOnlyAdmin, operation
+from core.admin.base import ReadOnlyAdmin
+from core.admin.operations import operation
 from core.admin.panels import Panel
 from modelling.admin import charts
 from modelling.admin.assays import TRAIN
@@ -20,7 +21,6 @@ class FeatureSetAdmin(ReadOnlyAdmin):
     list_display = ["__str__", "chosen", "won", "created_at"]
     list_filter = ["assay"]
     list_select_related = ["assay"]
-    actions_detail = ["train"]
 
     @admin.display(description="Descriptors")
     def chosen(self, feature_set: FeatureSet) -> str:
@@ -59,6 +59,7 @@ class FeatureSetAdmin(ReadOnlyAdmin):
         permission=TRAIN,
         icon="neurology",
         form=CompoundTrainingForm,
+        main=True,
         explanation="On this feature set and its dataset, with the networks of the recipe: by default, paper.",
     )
     def train(self, request: HttpRequest, feature_set: FeatureSet, **choices: Any) -> Model:

@@ -9,16 +9,16 @@ from django.template.loader import render_to_string
 from django.urls import URLPattern, path
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
-from unfold.decorators import action
 
-from core.admin import panels
-from core.admin.base import ReadOnlyAdmin, operation
+from core.admin import extensions, panels
+from core.admin.base import ReadOnlyAdmin
 from core.admin.figures import ACCELERATOR, INHIBITOR, NEUTRAL, figure, label, packed
+from core.admin.operations import link, never, operation
 from core.admin.panels import Panel, number
 from core.downloads import csv_download
 from core.errors import Refusal
-from experiments.admin.assays import AssayAdmin
 from experiments.models import Assay
+from modelling.admin.assays import of_compounds
 from modelling.blind_forms import BasketForm, LandscapeForm
 from modelling.models import BlindTest, Landscape
 from modelling.services import landscapes, sealing
@@ -40,7 +40,6 @@ MARKS = {
 class LandscapeAdmin(ReadOnlyAdmin):
     list_display = ["__str__", "drawn_at"]
     list_filter = ["assay"]
-    actions_detail = ["download", "draw_again", "add_compounds"]
 
     def get_queryset(self, request: HttpRequest) -> Any:
         return landscapes.all_landscapes()
@@ -49,9 +48,6 @@ class LandscapeAdmin(ReadOnlyAdmin):
         parts = (self.card, self.nearest)
         own = [path(f"<int:object_id>/{part.__name__}/", self.admin_site.admin_view(part)) for part in parts]
         return [*own, *super().get_urls()]
-
-    def offers(self, name: str, landscape: Landscape) -> bool:
-        return name != "add_compounds"
 
     def panels(self, request: HttpRequest, landscape: Landscape) -> list[Panel]:
         hint = "Click a point for the nearest compounds in the catalogue."
@@ -73,7 +69,7 @@ class LandscapeAdmin(ReadOnlyAdmin):
             "outliers the current model's largest held-out errors. Drag to move, scroll to zoom, and "
             "double-click to reset."
         )
-        return [Panel(str(landscape), content, note)]
+        return [Panel("Map", content, note)]
 
     def _point(self, request: HttpRequest, object_id: int) -> tuple[Landscape, Compound]:
         landscape, text = self.found(request, str(object_id)), request.GET.get("compound", "")
@@ -98,7 +94,7 @@ class LandscapeAdmin(ReadOnlyAdmin):
         except Refusal as refusal:
             return HttpResponse(panels.notices([str(refusal)]))
         lines = (_line(one, found.concentration_m, request.user.has_perm(PROPOSE)) for one in found.neighbours)
-        header = ["Structure", "Compound", "Similarity", "Predicted IE (%)", ""]
+        header = ["Structure", "Compound", "IE (%)", ""]
         # The basket posts these two, so that what is sealed is what this shows.
         predictor = found.model and format_html(
             '<p class="eu-note" data-version="{}" data-molar="{}">Predicted by {} at {} M.</p>',
@@ -107,16 +103,17 @@ class LandscapeAdmin(ReadOnlyAdmin):
         table = panels.table(header, lines, "None in a catalogue.")
         return HttpResponse(format_html("<h2>Nearest to {}</h2>{}{}", panels.link(compound), predictor or "", table))
 
-    @action(description="Download", icon="download")
-    def download(self, request: HttpRequest, object_id: str) -> HttpResponseBase:
-        landscape = self.found(request, object_id)
+    @link("Download", icon="download")
+    def download(self, request: HttpRequest, landscape: Landscape) -> HttpResponseBase:
         return csv_download(str(landscape), landscapes.HEADER, landscapes.table(landscape))
 
-    @operation("Draw again", permission=DRAW, icon="refresh")
+    @operation(
+        "Draw again", permission=DRAW, icon="refresh", explanation="With today's results and catalogue, as a job."
+    )
     def draw_again(self, request: HttpRequest, landscape: Landscape) -> Model:
         return landscapes.request_landscape(assay=landscape.assay, catalogue=landscape.catalogue)
 
-    @operation("Add to a blind test", permission=PROPOSE, icon="add", form=BasketForm)
+    @operation("Add to a blind test", permission=PROPOSE, icon="add", form=BasketForm, offered=never)
     def add_compounds(self, request: HttpRequest, landscape: Landscape, **choices: Any) -> Model:
         return sealing.request_by_hand(assay=landscape.assay, catalogue=landscape.catalogue, **choices)
 
@@ -133,11 +130,11 @@ def _line(neighbour: Neighbour, molar: float, may_add: bool) -> tuple[str, ...]:
         )
         if may_add:
             choice = format_html('<button class="eu-button eu-quiet" data-compound="{}">Pick</button>', compound.code)
-    name = panels.join(panels.link(compound), panels.notices(doubt))
+    similarity = format_html('<div class="eu-interval">Similarity {}</div>', number(neighbour.similarity, 3))
+    name = panels.join(panels.link(compound), similarity, panels.notices(doubt))
     return (
         picture(compound.smiles),
         name,
-        number(neighbour.similarity, 3),
         predicted,
         neighbour.obstacle.capitalize() or choice,
     )
@@ -195,6 +192,7 @@ def _figure(landscape: Landscape) -> SafeString:
     permission=DRAW,
     icon="scatter_plot",
     form=LandscapeForm,
+    offered=of_compounds,
     explanation="A map of the tested compounds by structure, which follows the assay's results from then on. "
     "A catalogue's first map takes longer, as its geometries are built.",
 )
@@ -202,6 +200,4 @@ def draw_landscape(self: Any, request: HttpRequest, assay: Assay, **choices: Any
     return landscapes.request_landscape(assay=assay, **choices)
 
 
-_page = admin.site.get_model_admin(Assay)
-assert isinstance(_page, AssayAdmin)
-_page.add_operation(draw_landscape)
+extensions.add_operations(Assay, draw_landscape)

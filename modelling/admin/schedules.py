@@ -6,7 +6,8 @@ from django.db.models import Model
 from django.http import HttpRequest
 
 from core.admin import panels
-from core.admin.base import Admin, operation
+from core.admin.base import Admin
+from core.admin.operations import operation
 from core.admin.panels import Panel
 from modelling.admin.assays import TRAIN
 from modelling.models import Schedule
@@ -20,7 +21,6 @@ class ScheduleAdmin(Admin):
     list_display = ["assay", "enabled", "every", "at"]
     list_select_related = ["assay"]
     fields = ["assay", "enabled", "every", "at", "notify"]
-    actions_detail = ["check_now"]
 
     def get_readonly_fields(self, request: HttpRequest, schedule: Any = None) -> list[str]:
         return ["assay"] if schedule else []
@@ -35,7 +35,7 @@ class ScheduleAdmin(Admin):
         checks = retraining.checks_of(schedule.assay)[:CHECKS_SHOWN]
         table = panels.table(["When", "Outcome"], [(job.created_at, panels.link(job, job.message)) for job in checks])
         unheard = ["No email is sent until EMAIL_HOST is set."] * bool(schedule.recipients and not settings.EMAIL_HOST)
-        return [Panel("Latest checks", panels.join(panels.notices(unheard), table))]
+        return [self.facts(schedule), Panel("Latest checks", panels.join(panels.notices(unheard), table))]
 
     @operation("Check now", permission=TRAIN, icon="update", explanation="It retrains if the data has changed.")
     def check_now(self, request: HttpRequest, schedule: Schedule) -> Model:

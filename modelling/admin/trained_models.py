@@ -10,19 +10,20 @@ from django.utils.safestring import SafeString
 from django.utils.text import Truncator
 
 from core.admin import panels
-from core.admin.base import ReadOnlyAdmin, operation
+from core.admin.base import ReadOnlyAdmin
+from core.admin.operations import never, operation
 from core.admin.panels import Panel, number
 from modelling.admin import reports
-from modelling.admin.assays import TRAIN, history_panel, operation_by_kind, roll_back_button
+from modelling.admin.assays import TRAIN, history_panel, of_compounds, roll_back_button
 from modelling.forms import ComparisonForm, ConcentrationForm, ConditionsForm
 from modelling.models import TrainedModel
 from modelling.services import methods, promotion, queries, reaction_queries, training
 from modelling.services.predicting import Prediction
 from modelling.validation.scores import shown
+from registry.admin.editor import StructureWidget
 from registry.admin.pictures import picture
 from registry.admin.reactions import reaction_picture
 
-VIEW = "modelling.view_trainedmodel"
 DESCRIPTORS_LISTED = 50
 ANSWER = ("80 % interval", "Domain")
 
@@ -30,22 +31,26 @@ ANSWER = ("80 % interval", "Domain")
 class PredictionForm(ConcentrationForm):
     field_order = ["compounds"]
     compounds = forms.CharField(
-        widget=forms.Textarea({"rows": 6}), help_text="A SMILES, name, id or CAS number on each line."
+        widget=StructureWidget(of_many=True), help_text="A SMILES, name, id or CAS number on each line."
     )
 
 
 class ReactionPredictionForm(ConditionsForm):
     field_order = ["reactions"]
     reactions = forms.CharField(
-        widget=forms.Textarea({"rows": 6}), help_text="An atom-mapped reaction SMILES, or an id, on each line."
+        widget=StructureWidget(of_reaction=True, of_many=True),
+        help_text="An atom-mapped reaction SMILES, or an id, on each line.",
     )
+
+
+def _predicts(model: TrainedModel) -> bool:
+    return not methods.changed(model)
 
 
 @admin.register(TrainedModel)
 class TrainedModelAdmin(ReadOnlyAdmin):
     list_display = ["__str__", "recipe", "rmse", "rmse_of_mean", "is_current", "created_at"]
     list_filter = ["assay"]
-    actions_detail = ["predict", "compare", "make_current", "roll_back", "rebuild", "refit"]
 
     def get_queryset(self, request: HttpRequest) -> Any:
         return promotion.marked_models()
@@ -61,14 +66,6 @@ class TrainedModelAdmin(ReadOnlyAdmin):
     @admin.display(boolean=True, description="Current")
     def is_current(self, model: Any) -> bool:
         return bool(model.current)
-
-    def offers(self, name: str, model: Any) -> bool:
-        if name == "compare":
-            return promotion.all_models().filter(assay=model.assay).count() > 1
-        if methods.changed(model):
-            return name == "refit" and not model.refits.exists()
-        # Rolling back has a button of its own, which posts without asking again.
-        return name not in ("roll_back", "refit") and (name != "make_current" or not model.current)
 
     def panels(self, request: HttpRequest, model: Any) -> list[Panel]:
         names = model.descriptors
@@ -95,25 +92,48 @@ class TrainedModelAdmin(ReadOnlyAdmin):
             Panel("Record", panels.facts(record)),
         ]
 
-    @operation_by_kind("Predict", permission=VIEW, icon="query_stats", pair=(PredictionForm, ReactionPredictionForm))
+    @operation(
+        "Predict",
+        icon="query_stats",
+        form=lambda model: PredictionForm if of_compounds(model) else ReactionPredictionForm,
+        offered=_predicts,
+        main=True,
+        writes=False,
+    )
     def predict(self, request: HttpRequest, model: TrainedModel, **asked: Any) -> HttpResponse:
         found = (_reaction_predictions if model.assay.of_reactions else _compound_predictions)(model, **asked)
         return self.page(request, "Predictions", panels=[found], original=model)
 
-    @operation("Compare", permission=VIEW, icon="compare_arrows", form=ComparisonForm)
+    @operation(
+        "Compare",
+        icon="compare_arrows",
+        form=ComparisonForm,
+        offered=lambda model: model.assay.trainedmodels.count() > 1,
+        writes=False,
+    )
     def compare(self, request: HttpRequest, model: TrainedModel, *, version: int | None) -> HttpResponse:
         other = promotion.counterpart(model, version)
         title = f"{model} and v{other.version}"
         return self.page(request, title, panels=reports.comparison(model, other), original=model)
 
     @operation(
-        "Make current", permission=TRAIN, icon="star", explanation="New predictions will come from this version."
+        "Make current",
+        permission=TRAIN,
+        icon="star",
+        offered=lambda model: _predicts(model) and not model.current,
+        explanation="New predictions will come from this version.",
     )
     def make_current(self, request: HttpRequest, model: TrainedModel) -> TrainedModel:
         promotion.make_current(model=model)
         return model
 
-    @operation("Roll back", permission=TRAIN, icon="undo", explanation="The model before this one becomes current.")
+    @operation(
+        "Roll back",
+        permission=TRAIN,
+        icon="undo",
+        offered=never,
+        explanation="The model before this one becomes current.",
+    )
     def roll_back(self, request: HttpRequest, model: TrainedModel) -> TrainedModel:
         return promotion.roll_back(model=model)
 
@@ -121,6 +141,7 @@ class TrainedModelAdmin(ReadOnlyAdmin):
         "Rebuild",
         permission=TRAIN,
         icon="replay",
+        offered=_predicts,
         explanation="This fits it again from its record, and says how far the predictions differ. Nothing is stored.",
     )
     def rebuild(self, request: HttpRequest, model: TrainedModel) -> Model:
@@ -130,6 +151,8 @@ class TrainedModelAdmin(ReadOnlyAdmin):
         "Refit",
         permission=TRAIN,
         icon="replay",
+        offered=lambda model: not _predicts(model) and not model.refits.exists(),
+        main=True,
         explanation="This trains a new version by today's method, with the same recipe and dataset.",
     )
     def refit(self, request: HttpRequest, model: TrainedModel) -> Model:
@@ -144,15 +167,14 @@ def _compound_predictions(model: TrainedModel, *, compounds: str, concentration_
     texts = _typed_lines(compounds)
     lines = [
         (
-            picture(one.smiles) if one.prediction is not None else "",
-            text,
+            panels.join(picture(one.smiles) if one.prediction is not None else "", _lines([text])),
             *_answer(one, 1),
-            _listed(one.neighbours),
-            _listed(one.influences),
+            _lines(one.neighbours),
+            _lines(one.influences),
         )
         for text, one in zip(texts, queries.predict_texts(model, texts, concentration_M), strict=True)
     ]
-    header = ["Structure", "Compound", "IE (%)", *ANSWER, "Nearest measured", "Moved by (points)"]
+    header = ["Compound", "IE (%)", *ANSWER, "Nearest measured", "Moved by (points)"]
     title = f"Predictions of {model} at {concentration_M or model.concentration_M:g} M"
     return Panel(title, panels.table(header, lines))
 
@@ -165,7 +187,7 @@ def _reaction_predictions(model: TrainedModel, *, reactions: str, **conditions: 
     def drawn(one: Prediction) -> str:
         if one.prediction is None:
             return Truncator(one.smiles).chars(50)
-        return panels.join(reaction_picture(one.smiles), _listed(one.neighbours))
+        return panels.join(reaction_picture(one.smiles), _lines(one.neighbours))
 
     lines = [(drawn(one), *_answer(one, 2)) for one in found]
     title = f"Predictions of {model} in {conditions['solvent']} at {conditions['temperature_K']:g} K"
@@ -184,3 +206,7 @@ def _answer(one: Prediction, decimals: int) -> tuple[Any, ...]:
 
 def _listed(items: Sequence[Any]) -> SafeString:
     return format_html_join("", '<div class="whitespace-nowrap">{}</div>', zip(items))
+
+
+def _lines(items: Sequence[Any]) -> SafeString:
+    return format_html_join("", '<div class="eu-line">{}</div>', zip(items))

@@ -8,7 +8,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api.base import validated
+from core.api.base import Strict, validated
 from core.api.forms import serializer_for
 from core.api.imports import CSV, import_action
 from core.api.jobs import JobSerializer, accepted
@@ -39,7 +39,7 @@ DropSerializer, SetUpSerializer, RivalSerializer = map(serializer_for, (DropForm
 UnmarkSerializer, CancelSerializer = serializer_for(CandidateForm, "Unmark"), serializer_for(CancelForm)
 
 
-class AdditionSerializer(serializers.Serializer):
+class AdditionSerializer(Strict):
     compounds = serializers.ListField(child=serializers.CharField(help_text=NAMED_BY), max_length=sealing.MOST_BY_HAND)
 
 
@@ -47,14 +47,14 @@ class HandPickedSerializer(AdditionSerializer, serializer_for(QuestionForm)):  #
     assay = row_of(Assay)
 
 
-class GuessSerializer(serializers.Serializer):
+class GuessSerializer(Strict):
     compound = serializers.CharField(help_text=NAMED_BY)
     prediction = serializers.FloatField()
     low = serializers.FloatField(default=None, allow_null=True, help_text="Of the 80 % interval.")
     high = serializers.FloatField(default=None, allow_null=True)
 
 
-class EnvelopeSerializer(serializers.Serializer):
+class EnvelopeSerializer(Strict):
     predictor = serializers.CharField(max_length=100, help_text="A name for your method.")
     predictions = serializers.ListField(child=GuessSerializer(), allow_empty=False, max_length=10_000)
 
@@ -156,7 +156,7 @@ class BlindTestViewSet(viewsets.ReadOnlyModelViewSet):
         return accepted(sealing.request_rival(test=self.get_object(), **validated(RivalSerializer, request)))
 
     @extend_schema(request=None)
-    @action(detail=True, methods=["post"], url_path="mark-ordered", permission=CHANGE)
+    @action(detail=True, methods=["post"], url_path="mark-ordered", permission=CHANGE, takes_body=False)
     def mark_ordered(self, request: Request, pk: Any) -> Response:
         ordering.mark_ordered(test=self.get_object())
         return self.retrieve(request)

@@ -73,7 +73,7 @@ class LandscapeViewSet(viewsets.ReadOnlyModelViewSet):
         return csv_download(str(landscape), landscapes.HEADER, landscapes.table(landscape))
 
     @extend_schema(parameters=[PointSerializer], responses=PurchasableSerializer(many=True))
-    @action(detail=True, pagination_class=None, filter_backends=[])
+    @action(detail=True, pagination_class=None, filter_backends=[], query=["compound", "test"])
     def nearest(self, request: Request, pk: Any) -> Response:
         """The catalogue's untested compounds that are most like one of the points: by default the best result."""
         landscape, asked = self.get_object(), PointSerializer(data=request.query_params)

@@ -164,26 +164,26 @@ class TrainedModelViewSet(viewsets.ReadOnlyModelViewSet):
         return Response(GapSerializer(comparing.compare(model, other)).data)
 
     @extend_schema(request=None)
-    @action(detail=True, methods=["post"], url_path="make-current", permission=TRAIN)
+    @action(detail=True, methods=["post"], url_path="make-current", permission=TRAIN, takes_body=False)
     def make_current(self, request: Request, pk: Any) -> Response:
         promotion.make_current(model=self.get_object())
         return self.retrieve(request)
 
     @extend_schema(request=None)
-    @action(detail=True, methods=["post"], url_path="roll-back", permission=TRAIN)
+    @action(detail=True, methods=["post"], url_path="roll-back", permission=TRAIN, takes_body=False)
     def roll_back(self, request: Request, pk: Any) -> Response:
         """Answers with the version that is current afterwards."""
         earlier = promotion.roll_back(model=self.get_object())
         return Response(self.get_serializer(self.get_queryset().get(id=earlier.id)).data)
 
     @extend_schema(request=None, responses={202: JobSerializer})
-    @action(detail=True, methods=["post"], permission=TRAIN)
+    @action(detail=True, methods=["post"], permission=TRAIN, takes_body=False)
     def rebuild(self, request: Request, pk: Any) -> Response:
         """Fits it again from its record. The job says how far the predictions differ."""
         return accepted(training.request_rebuild(model=self.get_object()))
 
     @extend_schema(request=None, responses={202: JobSerializer})
-    @action(detail=True, methods=["post"], permission=TRAIN)
+    @action(detail=True, methods=["post"], permission=TRAIN, takes_body=False)
     def refit(self, request: Request, pk: Any) -> Response:
         """Trains the successor of a version that no longer predicts, on the same dataset."""
         return accepted(training.request_refit(model=self.get_object()))

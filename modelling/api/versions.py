@@ -9,7 +9,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api.base import validated
+from core.api.base import Strict, validated
 from core.api.forms import serializer_for
 from core.api.imports import CSV
 from core.api.jobs import JobSerializer, accepted
@@ -50,7 +50,7 @@ class EvaluationSerializer(serializers.ModelSerializer):
         fields = "__all__"
 
 
-class DatasetSerializer(serializers.ModelSerializer):
+class DatasetSerializer(Strict, serializers.ModelSerializer):
     class Meta:
         model = Dataset
         fields = "__all__"
@@ -76,7 +76,7 @@ class DatasetViewSet(viewsets.ReadOnlyModelViewSet):
         return csv_download(str(dataset), *tables.rows(dataset))
 
     @extend_schema(responses=CSV, parameters=[OpenApiParameter("pool", str, description=POOL_HELP)])
-    @action(detail=True)
+    @action(detail=True, query=["pool"])
     def features(self, request: Request, pk: Any) -> HttpResponseBase:
         """Every descriptor of a pool, for each row that is scored."""
         dataset = self.get_object()

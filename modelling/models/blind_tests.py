@@ -111,7 +111,8 @@ class Candidate(models.Model):
                     IF NEW.blind_test_id <> OLD.blind_test_id OR NEW.compound_id <> ALL (
                         SELECT OLD.compound_id UNION
                         SELECT merged_into_id FROM registry_compound
-                        WHERE id = OLD.compound_id AND merged_into_id IS NOT NULL
+                        WHERE id = OLD.compound_id AND merged_into_id IS NOT NULL UNION
+                        SELECT alias_id FROM registry_merge WHERE kept_id = OLD.compound_id
                     ) THEN
                         RAISE EXCEPTION 'Cannot move a sealed prediction, except by a merge';
                     END IF;

@@ -9,19 +9,20 @@ from django.utils import timezone
 
 from core import audit
 from core.errors import Refusal
-from experiments.models import Experiment
+from experiments.models import Assay, Experiment, Result
 from experiments.models.conditions import Conditions
 from experiments.services import bench, evaluation, ever_measured
 from modelling.models import BlindTest, Candidate, SealedPrediction
 from modelling.services import blindness, matching, scoring
-from registry.models import Compound
-from registry.services.curation import Merge
+from registry.models import Compound, Merge
 
 HEADER = (
     *("compound", "smiles", "parent", "similarity", "prediction", "low", "high", "in_domain", "name", "cas"),
     *("solubility_M", "doubtful", "reason", "reserve", "measured", "dropped_because"),
     *("concentration_M", "model", "known_from", "not_scored"),
 )
+# How the reason starts when a merge or a correction drops a candidate.
+NOT_BLIND = "It proved to"
 PREDICTIONS_HEADER = (
     *("compound", "smiles", "predictor", "prediction", "low", "high", "sealed_at", "sealed_by"),
     *("measured", "scored", "concentration_M", "known_from"),
@@ -117,9 +118,29 @@ def _next_reserve(test: BlindTest) -> Candidate | None:
 
 
 def follow_merge(merge: Merge) -> None:
-    Candidate.objects.filter(compound=merge.alias).update(compound=merge.kept)
-    Candidate.objects.filter(parent=merge.alias).update(parent=merge.kept)
+    own, children = Candidate.objects.filter(compound=merge.alias), Candidate.objects.filter(parent=merge.alias)
+    standing = Candidate.objects.filter(compound__in=[merge.alias, merge.kept], dropped_because="")
+    moved = {"candidates": own, "children": children, "standing": standing}
+    merge.moved |= {name: list(rows.values_list("id", flat=True)) for name, rows in moved.items()}
+    own.update(compound=merge.kept)
+    children.update(parent=merge.kept)
     follow_correction(merge.kept)
+
+
+def follow_undone_merge(merge: Merge) -> None:
+    Candidate.objects.filter(id__in=merge.moved["candidates"]).update(compound=merge.alias)
+    Candidate.objects.filter(id__in=merge.moved["children"]).update(parent=merge.alias)
+    affected = Candidate.objects.filter(compound__in=[merge.alias, merge.kept])
+    affected.filter(id__in=merge.moved["standing"], dropped_because__startswith=NOT_BLIND).update(dropped_because="")
+    for candidate in affected:
+        # The other compound's results are not deleted ones of its own.
+        elsewhere = Result.objects.filter(id__in=[one["id"] for one in candidate.results]).exclude(
+            compound=candidate.compound
+        )
+        gone = set(elsewhere.values_list("id", flat=True))
+        affected.filter(id=candidate.id).update(results=[one for one in candidate.results if one["id"] not in gone])
+    for assay in Assay.objects.filter(blind_tests__candidates__in=affected).distinct():
+        scoring.rescore(assay)
 
 
 def follow_correction(compound: Compound) -> None:
@@ -128,12 +149,12 @@ def follow_correction(compound: Compound) -> None:
         lock(test)
         same = test.candidates.filter(compound=compound, dropped_because="").order_by("reserve", "id")
         if compound.skeleton in blindness.seen_by(test.model):
-            same.update(dropped_because=f"It proved to be a compound whose result {test.model} had seen.")
+            same.update(dropped_because=f"{NOT_BLIND} be a compound whose result {test.model} had seen.")
         for candidate in same.all():
             if ever_measured.had_result(test.assay, compound, before=candidate.prediction.sealed_at):
-                same.filter(id=candidate.id).update(dropped_because="It proved to have had a result before sealing.")
+                same.filter(id=candidate.id).update(dropped_because=f"{NOT_BLIND} have had a result before sealing.")
         same.filter(id__in=list(same.values_list("id", flat=True))[1:]).update(
-            dropped_because="It proved to be the same compound as another candidate."
+            dropped_because=f"{NOT_BLIND} be the same compound as another candidate."
         )
         scoring.rescore(test.assay)
 

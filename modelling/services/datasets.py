@@ -118,7 +118,7 @@ def _row(result: Result) -> DatasetRow:
     return DatasetRow(
         assay_id=result.assay_id,
         compound=result.compound,
-        name=result.compound.name or result.compound.code,
+        name=result.solute,
         structure=result.compound.smiles,
         conditions={"concentration_M": result.concentration_M},
         value=result.value,

@@ -18,7 +18,7 @@ from modelling.services import blind_tests, blindness, scoring, screening
 
 HEADER = (
     *("compound", "name", "cas", "supplier", "catalogue_number", "smiles", "form", "formula_weight", "needed_g"),
-    *("price", "solubility"),
+    *("price", "solubility", "lot"),
 )
 
 
@@ -31,12 +31,12 @@ def order_list(test: BlindTest) -> Iterator[tuple[Any, ...]]:
             formula = (batch.formula_weight, batch.parents_per_formula, batch.purity_percent)
             mass_g = protocol.replicates * mass_to_weigh_g(candidate.concentration_M, protocol.volume_ml, *formula)
             yield (
-                *(compound.code, batch.label or compound.name, batch.cas, batch.supplier, batch.supplier_code),
+                *(compound.code, batch.name, batch.cas, batch.supplier, batch.supplier_code),
                 *(batch.smiles, batch.form, batch.formula_weight, float(f"{mass_g:.3g}")),
-                *(screening.price_text(batch.extra), "doubtful" * candidate.doubtful),
+                *(screening.price_text(batch.extra), "doubtful" if candidate.doubtful else "", batch.lot),
             )
         else:
-            yield compound.code, compound.name, "", "", "", compound.smiles, "", compound.weight, None, "", ""
+            yield compound.code, compound.name, "", "", "", compound.smiles, "", compound.weight, None, "", "", ""
 
 
 @transaction.atomic

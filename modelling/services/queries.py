@@ -92,8 +92,8 @@ def _parent_of(text: str) -> str:
     except Refusal as unknown:
         try:
             return substances.analyse(text).parent.smiles
-        except Refusal:
-            raise unknown from None
+        except Refusal as invalid:
+            raise invalid if lookup.looks_like_structure(text) else unknown from None
 
 
 def _predict_where_possible(

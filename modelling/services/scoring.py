@@ -34,7 +34,7 @@ class ScoredGroup:
 
 
 def candidates_of(test: BlindTest) -> QuerySet[Candidate]:
-    return test.candidates.select_related("compound", "parent", "batch").prefetch_related("predictions")
+    return test.candidates.select_related("compound", "parent", "batch__compound").prefetch_related("predictions")
 
 
 def by_predictor(candidates: Sequence[Candidate]) -> list[list[SealedPrediction]]:

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from django.db.models import QuerySet
-from rdkit import Chem
 
 from core.errors import Refusal
 from core.progress import Progress
@@ -16,7 +15,7 @@ from modelling.exchem import water
 from modelling.models import TrainedModel
 from modelling.services import blindness
 from modelling.services.shelf import Shelf, compounds_in
-from registry.chemistry import queries
+from registry.chemistry import queries, structures
 from registry.chemistry.identifiers import SKELETON
 from registry.models import Batch, Catalogue, Compound
 
@@ -42,16 +41,9 @@ class Filters:
     max_price: float | None = None
 
     def __post_init__(self) -> None:
-        table = Chem.GetPeriodicTable()
-        if unknown := set(self.symbols) - set(map(table.GetElementSymbol, range(1, 119))):
-            raise Refusal(f"'{min(unknown)}' is not an element: write them as in 'C O Cl'.")
+        structures.read_elements(self.elements)
         for text in self.unwanted.split():
             queries.from_smarts(text)
-
-    @property
-    def symbols(self) -> list[str]:
-        """`CO` stays as it is, to be refused: it may be carbon and oxygen, or cobalt."""
-        return [symbol[0].upper() + symbol[1:] for symbol in self.elements.replace(",", " ").split()]
 
 
 @dataclass(frozen=True)
@@ -106,7 +98,10 @@ def _tests(shelf: Shelf, model: TrainedModel, filters: Filters, progress: Progre
     untested = np.array([key[:SKELETON] not in known for key in shelf.inchikeys], bool)
     yield "tested, pending, dropped or known to be insoluble", untested
     if filters.elements:
-        yield "with other elements", among(compounds.filter(elements__contained_by=["H", *filters.symbols]))
+        yield (
+            "with other elements",
+            among(compounds.filter(elements__contained_by=["H", *structures.read_elements(filters.elements)])),
+        )
     if filters.min_weight is not None:
         yield "too light", among(compounds.filter(weight__gte=filters.min_weight))
     if filters.max_weight is not None:

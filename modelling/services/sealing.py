@@ -13,6 +13,7 @@ from core.progress import Progress
 from experiments.models import Assay
 from experiments.models.assays import CONCENTRATION
 from experiments.models.conditions import Conditions
+from experiments.services import evaluation
 from modelling.models import BlindTest, Candidate, SealedPrediction, TrainedModel
 from modelling.services import blind_tests, blindness, methods, promotion, proposals, scoring, versions
 from modelling.services.proposals import Proposal
@@ -41,6 +42,7 @@ def _seal(candidate: Candidate, prediction: SealedPrediction) -> None:
 
 def start(model: TrainedModel, chosen: Sequence[Proposal], **details: Any) -> BlindTest:
     """Inside the transaction that stores a job's result."""
+    evaluation.lock(model.assay)
     number = versions.next_number(model.assay.blind_tests.all(), "round")
     conditions = asdict(Conditions.of(model.assay))
     test = BlindTest.objects.create(assay=model.assay, round=number, model=model, conditions=conditions, **details)
@@ -52,6 +54,10 @@ def _add(test: BlindTest, chosen: Sequence[Proposal]) -> None:
     blind_tests.lock(test)
     blind_tests.require_open(test)
     blind_tests.require_sealed_conditions(test)
+    if merged := Compound.objects.filter(
+        id__in=[one.candidate.compound_id for one in chosen], merged_into__isnull=False
+    ).first():
+        raise Refusal(f"{merged.code} has just been merged into {merged.merged_into}: choose again.")
     _check_free((one.candidate.compound for one in chosen), blindness.obstacles(test.model))
     earlier = {one.compound.skeleton: one for one in test.candidates.select_related("compound")}
     for proposal in chosen:

@@ -21,5 +21,9 @@ class CatalogueAdmin(Admin):
         return [f"{catalogue} (its compounds stay registered)" for catalogue in catalogues], {}, set(), []
 
     def panels(self, request: HttpRequest, catalogue: Catalogue) -> list[Panel]:
-        details = {"Entries": f"{catalogue.entries.count():,}", "Compounds": self.compounds(catalogue)}
+        details = {
+            "Description": catalogue.description,
+            "Entries": f"{catalogue.entries.count():,}",
+            "Compounds": self.compounds(catalogue),
+        }
         return [Panel("Catalogue", panels.facts(details), "To add entries, import compounds under this name.")]

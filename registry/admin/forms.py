@@ -1,21 +1,14 @@
 from typing import Any
 
 from django import forms
-from unfold.widgets import UnfoldAdminTextareaWidget, UnfoldAdminTextInputWidget
+from unfold.widgets import UnfoldAdminTextInputWidget
 
 from core.errors import Refusal
-from registry.admin.pictures import structure_field
+from core.forms import LinesField
+from registry.admin.editor import structure_field
 from registry.chemistry import identifiers
 from registry.models import Compound
 from registry.services import lookup
-
-
-class LinesField(forms.CharField):
-    def __init__(self) -> None:
-        super().__init__(required=False, widget=UnfoldAdminTextareaWidget({"rows": 3}), help_text="One on each line.")
-
-    def clean(self, value: Any) -> list[str]:
-        return str(super().clean(value)).splitlines()
 
 
 class CompoundField(forms.CharField):
@@ -36,9 +29,9 @@ class CompoundField(forms.CharField):
 
 
 class RegistrationForm(forms.Form):
-    structure = structure_field()
+    structure = structure_field("Draw a salt or hydrate as it is in the bottle.")
     name = forms.CharField(required=False)
-    synonyms = LinesField()
+    synonyms = LinesField(required=False, help_text="One on each line.")
     cas = forms.CharField(label="CAS number", required=False)
     supplier = forms.CharField(required=False)
     supplier_code = forms.CharField(label="Catalogue number", required=False)
@@ -47,7 +40,7 @@ class RegistrationForm(forms.Form):
 
 
 class NamesForm(forms.ModelForm):
-    synonyms = LinesField()
+    synonyms = LinesField(required=False, help_text="One on each line.")
 
     class Meta:
         model = Compound
@@ -61,13 +54,25 @@ class NamesForm(forms.ModelForm):
 
 
 class CorrectionForm(forms.Form):
-    structure = structure_field()
+    structure = structure_field("Draw the parent, and each batch keeps its salt or hydrate form.")
+
+
+class FormCorrectionForm(forms.Form):
+    structure = structure_field("Draw the salt or hydrate as it is in the bottle.")
 
 
 class MergeForm(forms.Form):
     into = CompoundField(label="Merge into", help_text="The id, name or CAS number of the compound to keep.")
+
+
+class MergeConfirmationForm(forms.Form):
+    into = forms.IntegerField(widget=forms.HiddenInput)
     structure_was_wrong = forms.BooleanField(
-        label="This compound's structure was a mistake",
+        label="The first structure was a mistake",
         required=False,
         help_text="Otherwise it counts as another drawing of the kept compound, and finds that one from now on.",
     )
+
+
+class AliasForm(forms.Form):
+    alias = forms.IntegerField(widget=forms.HiddenInput)

@@ -1,15 +1,12 @@
-"""Structures on pages: drawn by RDKit, and edited in OpenChemLib's editor."""
+"""Structures on pages, drawn by RDKit."""
 
 from functools import lru_cache
-from typing import Any
 from urllib.parse import urlencode
 
-from django import forms
 from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
-from unfold.widgets import UnfoldAdminTextareaWidget
 
 from core.errors import Refusal
 from registry.services import search
@@ -35,19 +32,3 @@ def picture_view(request: HttpRequest) -> HttpResponse:
     except Refusal as refusal:
         return HttpResponseBadRequest(str(refusal), content_type="text/plain")
     return HttpResponse(image, content_type="image/svg+xml", headers={"Cache-Control": "private, max-age=86400"})
-
-
-class StructureWidget(UnfoldAdminTextareaWidget):
-    class Media:
-        js = ["registry/editor.js"]
-        css = {"all": ["registry/registry.css"]}
-
-    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
-        text = super().render(name, value, attrs | {"rows": 2}, renderer)
-        button = '<p><button type="button" class="eu-button eu-quiet eu-draw" data-draw="{}">Draw</button></p>'
-        return format_html('<div class="grow">{}' + button + "</div>", text, attrs["id"])
-
-
-def structure_field() -> forms.CharField:
-    hint = "A SMILES, an InChI or a molfile. Draw a salt or hydrate as it is in the bottle."
-    return forms.CharField(widget=StructureWidget, strip=False, help_text=hint)

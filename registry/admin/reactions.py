@@ -1,4 +1,4 @@
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 from urllib.parse import quote
 
@@ -11,19 +11,19 @@ from django.utils.safestring import SafeString
 from unfold.decorators import display
 from unfold.widgets import UnfoldAdminTextInputWidget
 
-from core.admin import panels
-from core.admin.base import Admin, operation, styled
+from core.admin import extensions, panels
+from core.admin.base import Admin
+from core.admin.operations import operation
 from core.admin.panels import Panel
+from core.admin.widgets import styled
 from core.tables.writing import table_bytes
+from registry.admin.editor import StructureWidget
 from registry.models import Reaction
 from registry.services import reaction_search, reactions
 from registry.services.reaction_search import ReactionSearchForm
 
 SIZES = {"small": (420, 110), "large": (900, 260)}
 RELATIVES = 5
-
-# Higher apps add their panels of a reaction's page here.
-PANELS: list[Callable[[HttpRequest, Reaction], Panel | None]] = []
 
 
 def _svg(smiles: str, size: str) -> str:
@@ -44,7 +44,9 @@ def reaction_picture(reaction: int | str, size: str = "small") -> SafeString:
 
 class ReactionForm(forms.Form):
     smiles = forms.CharField(
-        label="Reaction", widget=forms.Textarea({"rows": 4}), help_text="An atom-mapped reaction SMILES or RXN block."
+        label="Reaction",
+        widget=StructureWidget(of_reaction=True),
+        help_text="An atom-mapped reaction SMILES or RXN block.",
     )
     name = forms.CharField(required=False)
 
@@ -95,17 +97,16 @@ class ReactionAdmin(Admin):
         image = _svg(self.found(request, str(reaction_id)).smiles, request.GET.get("size", ""))
         return HttpResponse(image, content_type="image/svg+xml", headers={"Cache-Control": "private, max-age=3600"})
 
-    def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> Any:
-        return self.register(request)
-
     @operation(
         "Register",
         permission="registry.add_reaction",
         icon="add",
         form=ReactionForm,
+        on_list=True,
+        main=True,
         explanation="It is stored as it is drawn. One that is known under other atom numbers is not stored again.",
     )
-    def register(self, request: HttpRequest, **given: Any) -> Reaction:
+    def add(self, request: HttpRequest, **given: Any) -> Reaction:
         done = reactions.register(**given)
         said = f"Registered {done.reaction}." if done.is_new else f"This is {done.reaction}, known already."
         messages.success(request, said)
@@ -125,6 +126,6 @@ class ReactionAdmin(Admin):
         drawing = panels.join(reaction_picture(reaction.id, "large"), panels.facts(details))
         return [
             Panel("Reaction", drawing, "The atoms and bonds that change are marked."),
-            *filter(None, (panel(request, reaction) for panel in PANELS)),
+            *extensions.panels_for(request, reaction),
             Panel("Most similar", panels.table(["Reaction", "Id", "Similarity"], lines)),
         ]

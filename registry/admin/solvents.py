@@ -1,30 +1,21 @@
+from dataclasses import replace
 from typing import Any
 
 from django import forms
 from django.contrib import admin
 from django.http import HttpRequest
-from unfold.widgets import UnfoldAdminTextareaWidget
 
 from core.admin.base import Admin
+from core.admin.panels import Panel
+from core.forms import LinesField
 from registry.chemistry.solvents import SCALES
 from registry.models import Solvent
 from registry.services import solvents
 
 
-class LinesField(forms.CharField):
-    """Commas cannot divide the names, since these contain them."""
-
-    def prepare_value(self, value: Any) -> Any:
-        return "\n".join(value) if isinstance(value, list) else value
-
-    def to_python(self, value: Any) -> Any:
-        return [line.strip() for line in (value or "").splitlines() if line.strip()]
-
-
 class SolventForm(forms.ModelForm):
     synonyms = LinesField(
         required=False,
-        widget=UnfoldAdminTextareaWidget({"rows": 6}),
         help_text="One on each line. Case, spaces and punctuation make no difference.",
     )
 
@@ -32,16 +23,17 @@ class SolventForm(forms.ModelForm):
 @admin.register(Solvent)
 class SolventAdmin(Admin):
     form = SolventForm
-    fieldsets = [
-        (None, {"fields": ["name", "synonyms", "weight", "density"]}),
-        ("Descriptors (n: refractive index, ε: relative permittivity)", {"fields": list(SCALES)}),
-    ]
+    fields = ["name", "synonyms", "weight", "density", *SCALES]
     list_display = ["name", "also_called", "kt_alpha", "kt_beta", "kt_pi"]
     list_per_page = 100
     search_fields = ["name", "synonyms"]
 
     def also_called(self, solvent: Solvent) -> str:
         return "; ".join(solvent.synonyms)
+
+    def panels(self, request: HttpRequest, solvent: Solvent) -> list[Panel]:
+        note = "n is the refractive index, and ε the permittivity. A stored model keeps the values that it learnt."
+        return [replace(self.facts(solvent), note=note)]
 
     def save_model(self, request: HttpRequest, solvent: Solvent, form: Any, change: bool) -> None:
         solvents.save_solvent(solvent)

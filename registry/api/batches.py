@@ -1,6 +1,11 @@
+from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
 
-from core.api.base import ServiceSerializer
+from core.api.base import ServiceSerializer, validated
+from registry.api.compounds import StructureSerializer
 from registry.models import Batch, Catalogue
 from registry.services import curation
 
@@ -10,9 +15,9 @@ class BatchSerializer(ServiceSerializer):
 
     class Meta:
         model = Batch
-        editable = ["cas", "supplier", "supplier_code", "lot", "purity_percent"]
+        editable = ["label", "cas", "supplier", "supplier_code", "lot", "purity_percent"]
         read_only_fields = [
-            "id", "compound", "label", "submitted", "smiles", "form", "formula_weight", "parents_per_formula", "extra",
+            "id", "compound", "submitted", "smiles", "form", "formula_weight", "parents_per_formula", "extra",
         ]  # fmt: skip
         fields = read_only_fields + editable
 
@@ -23,6 +28,14 @@ class BatchViewSet(mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet):
     queryset = Batch.objects.order_by("id")
     serializer_class = BatchSerializer
     filterset_fields = ["compound", "cas"]
+    permission = None
+
+    @extend_schema(request=StructureSerializer)
+    @action(detail=True, methods=["post"], url_path="correct-form", permission="registry.change_batch")
+    def correct_form(self, request: Request, pk: str) -> Response:
+        """Says which salt or hydrate of its compound is in the bottle."""
+        curation.correct_form(batch=self.get_object(), **validated(StructureSerializer, request))
+        return self.retrieve(request)
 
 
 class CatalogueSerializer(ServiceSerializer):

@@ -10,15 +10,16 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from core import editing
 from core.api import bulk
-from core.api.base import validated
+from core.api.base import SEEN_HELP, Strict, noticing_conflicts, validated
 from core.api.filters import refuse_unknown
 from core.api.forms import parameters_for
 from core.api.imports import import_action
 from core.downloads import CONTENT_TYPES, typed_download
 from registry.chemistry import identifiers
 from registry.models import Compound
-from registry.services import curation, exporting, lookup, registration, search
+from registry.services import curation, exporting, lookup, merging, registration, search
 
 
 class CompoundSerializer(serializers.ModelSerializer):
@@ -31,12 +32,21 @@ class CompoundSerializer(serializers.ModelSerializer):
         fields = ["id", "code", "name", "synonyms", "smiles", "formula", "weight", "inchikey", "similarity"]
 
 
-class NamesSerializer(serializers.Serializer):
+class NamesSerializer(Strict):
     name = serializers.CharField(required=False, allow_blank=True)
     synonyms = serializers.ListField(child=serializers.CharField(), required=False)
 
 
-class StructureSerializer(serializers.Serializer):
+class RenamingSerializer(NamesSerializer, CompoundSerializer):
+    synonyms = serializers.ListField(child=serializers.CharField(), required=False, write_only=True)  # type: ignore[assignment]
+    seen = serializers.DictField(write_only=True, required=False, help_text=SEEN_HELP)
+
+    class Meta(CompoundSerializer.Meta):
+        fields = [*CompoundSerializer.Meta.fields, "seen"]
+        read_only_fields = ["smiles", "formula", "weight", "inchikey"]
+
+
+class StructureSerializer(Strict):
     smiles = serializers.CharField(
         source="structure", trim_whitespace=False, help_text="A SMILES; an InChI or a molfile will do too."
     )
@@ -59,7 +69,7 @@ class RegisteredSerializer(CompoundSerializer):
         fields = [*CompoundSerializer.Meta.fields, "batch", "remark", "same_skeleton"]
 
 
-class MergeSerializer(serializers.Serializer):
+class MergeSerializer(Strict):
     into = serializers.CharField(help_text="The id, name or CAS number of the compound to keep.")
     structure_was_wrong = serializers.BooleanField(default=False)
 
@@ -75,11 +85,15 @@ class CompoundViewSet(mixins.RetrieveModelMixin, viewsets.GenericViewSet):
 
     def get_object(self) -> Compound:
         """By number or by `EU-000123`. A merged compound's id leads to the one that was kept."""
+        compound = self._stored()
+        return compound.merged_into or compound
+
+    def _stored(self) -> Compound:
         text = self.kwargs["pk"]
         found = identifiers.CODE.fullmatch(text) or identifiers.CODE.fullmatch(f"EU-{text}")
         if not found or not (compound := Compound.objects.filter(id=int(found[1])).first()):
             raise Http404
-        return compound.merged_into or compound
+        return compound
 
     def _search(self) -> search.Search:
         refuse_unknown(self.request, search.SearchForm.base_fields)
@@ -116,9 +130,16 @@ class CompoundViewSet(mixins.RetrieveModelMixin, viewsets.GenericViewSet):
             vars(compound).update(batch=one.batch_id, remark=one.remark, same_skeleton=[twin.code for twin in twins])
         return RegisteredSerializer(compounds, many=True).data
 
-    @extend_schema(request=NamesSerializer)
+    @extend_schema(request=RenamingSerializer)
     def partial_update(self, request: Request, pk: str) -> Response:
-        curation.rename(compound=self.get_object(), **validated(NamesSerializer, request))
+        """A name that is replaced stays as a synonym."""
+        compound = self.get_object()
+        changes = RenamingSerializer(compound, request.data, partial=True)
+        changes.is_valid(raise_exception=True)
+        given = dict(changes.validated_data)
+        seen = given.pop("seen", {})
+        with editing.locked(compound, given) as fresh, noticing_conflicts(seen, lambda: CompoundSerializer(fresh).data):
+            curation.rename(compound=fresh, **given)
         return self.retrieve(request)
 
     @extend_schema(request=StructureSerializer)
@@ -131,7 +152,16 @@ class CompoundViewSet(mixins.RetrieveModelMixin, viewsets.GenericViewSet):
     @action(detail=True, methods=["post"], permission="registry.change_compound")
     def merge(self, request: Request, pk: str) -> Response:
         given = validated(MergeSerializer, request)
-        curation.merge(compound=self.get_object(), into=lookup.compound(given.pop("into")), **given)
+        merging.merge(compound=self.get_object(), into=lookup.compound(given.pop("into")), **given)
+        return self.retrieve(request)
+
+    @extend_schema(request=None)
+    @action(
+        detail=True, methods=["post"], url_path="undo-merge", permission="registry.change_compound", takes_body=False
+    )
+    def undo_merge(self, request: Request, pk: str) -> Response:
+        """For the id of a compound that was merged into another: it becomes a compound of its own again."""
+        merging.undo(alias=self._stored())
         return self.retrieve(request)
 
     @extend_schema(
@@ -144,5 +174,5 @@ class CompoundViewSet(mixins.RetrieveModelMixin, viewsets.GenericViewSet):
     @action(detail=False, url_path="export/(?P<file_type>csv|xlsx|sdf)")
     def export(self, request: Request, file_type: str) -> HttpResponseBase:
         """Every hit of the search, a line for each batch."""
-        content = exporting.export(self._search().everything(), file_type)
+        content = exporting.export(self._search(), file_type)
         return typed_download("compounds", file_type, content)

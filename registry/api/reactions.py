@@ -8,7 +8,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api.base import ServiceSerializer, validated
+from core.api.base import ServiceSerializer, Strict, validated
 from core.api.imports import CSV
 from core.downloads import csv_download
 from registry.models import Reaction, Solvent
@@ -30,7 +30,7 @@ class ReactionSerializer(ServiceSerializer):
         read_only_fields = ["smiles", "transformation"]
 
 
-class MappedReactionSerializer(serializers.Serializer):
+class MappedReactionSerializer(Strict):
     smiles = serializers.CharField(help_text="An atom-mapped reaction SMILES, or an RXN block.")
     name = serializers.CharField(required=False, allow_blank=True)
 

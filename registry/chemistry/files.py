@@ -9,6 +9,7 @@ from rdkit import Chem
 from core.errors import Refusal
 from core.tables.columns import Column, count_known
 from core.tables.reading import LONGEST_RECORD, MOST_COLUMNS, Record, Source, Table, read_table
+from registry.chemistry import structures
 
 _FIELD = re.compile(r">.*?<(.*)>")
 _SMILES_LINE = re.compile(r"(\S+(?:\s+\|[^|]*\|)?)\s*(.*)")
@@ -83,7 +84,7 @@ def _sd_record(lines: list[str]) -> Record:
 def sd_record(smiles: str, title: str, fields: Mapping[str, object]) -> str:
     mol = Chem.MolFromSmiles(smiles)
     mol.SetProp("_Name", f" {title}" if title.startswith(("$$$$", "M  END")) else title)
-    text = [Chem.MolToMolBlock(mol)]
+    text = [structures.molfile(mol)]
     for name, value in fields.items():
         if value not in (None, ""):
             # A leading space keeps a line from being read as the start of a field or the end of the record.

@@ -45,6 +45,14 @@ _CARBON = Chem.MolFromSmarts("[#6]")
 _IONIC_BOND = Chem.MolFromSmarts("[Li,Na,K,Rb,Cs,Mg,Ca,Sr,Ba]-[#7,#8,#9,#16,#17,#35,#53]")
 _S_BLOCK = Chem.MolFromSmarts("[Li,Na,K,Rb,Cs,Mg,Ca,Sr,Ba]")
 _CHARGE = Chem.MolFromSmarts("[!+0]")
+# The hydrogens that a metal replaces, the most acidic first.
+_ACIDS = [
+    Chem.MolFromSmarts(smarts)
+    for smarts in (
+        *("[OH][S,Cl,N+]=,-[OX1]", "[ClH,BrH,IH]", "[OH]P=O", "[OH]C=O", "[nH;$(n1nnnc1),$(n1nncn1)]", "[SH]"),
+        *("[#7;!H0;$(*[#16]=O),$(*([#6]=[O,S])[#6]=[O,S]),$(*[#6]=S)]", "[OH][#6X3,#7,B]", "[nH]", "[OH]"),
+    )
+]
 _uncharger = rdMolStandardize.Uncharger(canonicalOrder=True)
 
 
@@ -55,6 +63,8 @@ class Split:
     # What else one parent comes with, such as `2 Na, H2O`.
     form: str = ""
     others: tuple[Chem.Mol, ...] = ()
+    # Whether the parent was neutralised, which an inorganic one never is.
+    neutralised: bool = False
 
 
 def split(mol: Chem.Mol) -> Split:
@@ -63,7 +73,7 @@ def split(mol: Chem.Mol) -> Split:
         mol = _ionised(mol)
     if len(Chem.GetMolFrags(mol)) == 1:
         charged_organic = mol.HasSubstructMatch(_CHARGE) and mol.HasSubstructMatch(_CARBON)
-        return Split(_neutralised(mol) if charged_organic else mol)
+        return Split(_neutralised(mol), neutralised=True) if charged_organic else Split(mol)
 
     pieces = [(piece, _neutral_smiles(piece)) for piece in Chem.GetMolFrags(mol, asMols=True)]
     organic = {name for piece, name in pieces if piece.HasSubstructMatch(_CARBON) and name not in INORGANIC_CARBON}
@@ -86,7 +96,7 @@ def split(mol: Chem.Mol) -> Split:
     parent, parents = _one_formula_unit(_neutralised(whole) if organic else whole)
     ordered = sorted(counts.items(), key=lambda item: (item[0] == WATER, item[0]))
     form = ", ".join(label if count == parents else f"{count / parents:.3g} {label}" for label, count in ordered)
-    return Split(parent, parents, form, tuple(others))
+    return Split(parent, parents, form, tuple(others), bool(organic))
 
 
 def parts_of(form: str) -> dict[str, str]:
@@ -99,14 +109,39 @@ def salt_of(form: str) -> str:
     return ", ".join(part for label, part in parts_of(form).items() if label != WATER)
 
 
+def balanced(mol: Chem.Mol) -> Chem.Mol:
+    """Gains or loses protons until it is neutral, as far as it can. `mol` itself if it needs nothing.
+
+    Catalogues draw a sodium salt as the acid beside Na⁺, or an acid as its bare anion. Neither has the bottle's weight.
+    """
+    metals = [mol.GetAtomWithIdx(index) for (index,) in mol.GetSubstructMatches(_S_BLOCK)]
+    neutral_atoms = [atom.GetIdx() for atom in metals if not atom.GetDegree() and not atom.GetFormalCharge()]
+    if not neutral_atoms and not Chem.GetFormalCharge(mol):
+        return mol
+    edited = Chem.RWMol(mol)
+    for index in neutral_atoms:
+        atom = edited.GetAtomWithIdx(index)
+        atom.SetFormalCharge(Chem.GetPeriodicTable().GetNOuterElecs(atom.GetAtomicNum()))
+        atom.SetNumRadicalElectrons(0)
+        atom.SetNumExplicitHs(0)
+    Chem.SanitizeMol(edited)
+    edited = Chem.RWMol(_neutralised(edited))
+    sites = dict.fromkeys(match[0] for acid in _ACIDS for match in edited.GetSubstructMatches(acid)) if metals else {}
+    for index in list(sites)[: max(Chem.GetFormalCharge(edited), 0)]:
+        atom = edited.GetAtomWithIdx(index)
+        atom.SetNumExplicitHs(atom.GetTotalNumHs() - 1)
+        atom.SetNoImplicit(True)
+        atom.SetFormalCharge(-1)
+    Chem.SanitizeMol(edited)
+    return edited.GetMol()
+
+
 def with_other_parent(salt: Chem.Mol, parent: Chem.Mol) -> Chem.Mol:
-    """The same salt or solvate of another parent."""
+    """The same salt or solvate of another parent. It is left charged if that parent cannot form the salt."""
     old = split(salt)
-    # Neutral metal atoms, which the reioniser charges at the cost of the parent's strongest acids.
-    others = [Chem.MolFromSmiles(_neutral_smiles(piece)) if _is_metal(piece) else piece for piece in old.others]
-    whole = reduce(Chem.CombineMols, [parent] * old.parents_per_formula + others)
+    whole = reduce(Chem.CombineMols, [*[parent] * old.parents_per_formula, *old.others])
     Chem.SanitizeMol(whole)
-    return rdMolStandardize.Reionize(_neutralised(whole)) if others else whole
+    return balanced(whole)
 
 
 def _neutralised(mol: Chem.Mol) -> Chem.Mol:

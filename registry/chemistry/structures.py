@@ -1,8 +1,9 @@
 """Reads a structure from text, strictly."""
 
 import re
+import threading
 
-from rdkit import Chem, RDLogger
+from rdkit import Chem, RDLogger, rdBase
 
 from core.errors import Refusal
 
@@ -12,6 +13,9 @@ LONGEST_SMILES = 10_000
 LONGEST_MOLFILE = 200_000
 
 RDLogger.DisableLog("rdApp.*")
+_LOG_LOCK = threading.Lock()
+# Up to uranium, so that `CN` and `NO` are no elements of their own.
+_SYMBOLS = frozenset(map(Chem.GetPeriodicTable().GetElementSymbol, range(1, 93)))
 _WILDCARD = Chem.MolFromSmarts("[#0]")
 
 
@@ -72,9 +76,20 @@ def _unchecked(text: str) -> Chem.Mol:
         # RDKit stops at a space or a foreign letter, and would read `CCO Cl` as ethanol.
         whole = re.fullmatch(r"[!-~]*(\s+\|.*\|)?", text)
         mol = Chem.MolFromSmiles(text, sanitize=False) if whole else None
+        if mol is None:
+            what = f"{what[:-1]}: {_why_not_smiles(text) if whole else 'it has a space or a foreign character'}."
     if mol is None:
         raise Refusal(what)
     return mol
+
+
+def _why_not_smiles(text: str) -> str:
+    """RDKit tells its reason only to its log, which all threads share."""
+    with _LOG_LOCK, rdBase.CaptureErrorLog() as log:
+        Chem.MolFromSmiles(text, sanitize=False)
+    reason = re.search(r"SMILES Parse Error: (.+?)(?: while parsing| for input|$)", log.messages, re.MULTILINE)
+    place = re.search(r"around position (\d+)", log.messages)
+    return (reason[1] if reason else "syntax error") + (f" around position {place[1]}" if place else "")
 
 
 def _with_header(molfile: str) -> str:
@@ -97,6 +112,19 @@ def write(mol: Chem.Mol) -> str:
     return str(Chem.MolToCXSmiles(mol, Chem.SmilesWriteParams(), Chem.CXSmilesFields.CX_ENHANCEDSTEREO))
 
 
+def molfile(mol: Chem.Mol, *, v3000: bool = False) -> str:
+    """With the chiral flag, without which other programs read an enantiomer as a racemate."""
+    grouped = {
+        atom.GetIdx()
+        for group in mol.GetStereoGroups()
+        if group.GetGroupType() != Chem.StereoGroupType.STEREO_ABSOLUTE
+        for atom in group.GetAtoms()
+    }
+    centres = {atom.GetIdx() for atom in mol.GetAtoms() if atom.GetChiralTag() != Chem.ChiralType.CHI_UNSPECIFIED}
+    mol.SetUnsignedProp("_MolFileChiralFlag", int(bool(centres - grouped)))
+    return str(Chem.MolToMolBlock(mol, forceV3000=v3000))
+
+
 def has_open_stereo(smiles: str) -> bool:
     """Whether a centre or a double bond could have a configuration but is drawn without."""
     elements = Chem.FindPotentialStereo(Chem.MolFromSmiles(smiles))
@@ -105,3 +133,16 @@ def has_open_stereo(smiles: str) -> bool:
 
 def elements(smiles: str) -> set[str]:
     return {atom.GetSymbol() for atom in Chem.MolFromSmiles(smiles, sanitize=False).GetAtoms()} - {"H"}
+
+
+def read_elements(text: str) -> list[str]:
+    """From `C N O`, `c, n, o`, `CHNO` or `cl`. What could be one element or two is refused."""
+    found: list[str] = []
+    for word in re.split(r"[\s,;]+", text.strip()) if text.strip() else ():
+        joined = re.findall(r"[A-Z][a-z]?", word) if re.fullmatch(r"([A-Z][a-z]?)+", word) else [word]
+        readings = {tuple(one) for one in (joined, [word.capitalize()]) if _SYMBOLS.issuperset(one)}
+        if len(readings) != 1:
+            problem = f"could be {' and '.join(joined)}, or {word.capitalize()}" if readings else "is not an element"
+            raise Refusal(f"'{word[:30]}' {problem}: write the elements as in 'C O Cl'.")
+        found += readings.pop()
+    return found

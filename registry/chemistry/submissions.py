@@ -20,6 +20,7 @@ IUPAC = Column("iupac", ("iupac name",))
 CAS = Column("cas", ("cas number", "cas no", "cas nr", "cas rn"))
 # An export adds these for the reader; they follow from the structure.
 DERIVED = ("parent_smiles", "parent_formula", "parent_weight", "parent_inchikey", "batch_form", "batch_formula_weight")
+SIMILARITY = "similarity_to_query"
 COLUMNS = (
     *STRUCTURE_COLUMNS,
     NAME,
@@ -47,6 +48,8 @@ class Submission:
     lot: str = ""
     purity_percent: float | None = None
     extra: dict[str, str] = field(default_factory=dict)
+    # What was wrong with a side field, which costs no good structure.
+    remarks: tuple[str, ...] = ()
 
 
 def tidy_names(names: Iterable[str]) -> tuple[str, ...]:
@@ -90,7 +93,9 @@ def names_of(row: Row) -> tuple[str, ...]:
 
 def from_row(row: Row) -> Submission:
     substance, names = substance_of(row), names_of(row)
-    extra = {key.removeprefix(EXTRA_PREFIX): cell for key, cell in row.extra().items() if key not in DERIVED}
+    extra = {
+        key.removeprefix(EXTRA_PREFIX): cell for key, cell in row.extra().items() if key not in (*DERIVED, SIMILARITY)
+    }
 
     def keep(column: str) -> None:
         extra[row.layout.matches[column].heading] = row.text(column)

@@ -1,8 +1,10 @@
 """Everything the registry works out from one submitted structure."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
+from rdkit import Chem
 from rdkit.Chem import Descriptors, rdMolDescriptors
 
 from core.errors import Refusal
@@ -33,6 +35,7 @@ class Substance:
     form: str
     formula_weight: float
     parents_per_formula: int
+    is_charged: bool
 
 
 def analyse(text: str) -> Substance:
@@ -48,17 +51,42 @@ def analyse(text: str) -> Substance:
             smiles = structures.write(clean)
         formula = rdMolDescriptors.CalcMolFormula(clean)
         parent = Parent(smiles, identity.keys(clean), formula, round(Descriptors.MolWt(clean), 3), fingerprint(clean))
+        # An inorganic salt is its own parent, and stays as it is drawn.
+        whole = parents.balanced(mol) if split.neutralised else mol
     except (ValueError, RuntimeError) as error:
         raise Refusal(f"The structure is not valid: {' '.join(str(error).split())}.") from None
+    is_charged = bool(Chem.GetFormalCharge(whole))
     if split.parent is mol:
-        return Substance(text, smiles, parent, "", parent.weight, 1)
-    weight = round(Descriptors.MolWt(mol), 3)
-    return Substance(text, structures.write(mol), parent, split.form, weight, split.parents_per_formula)
+        return Substance(text, smiles, parent, "", parent.weight, 1, is_charged)
+    weight = round(Descriptors.MolWt(whole), 3)
+    return Substance(text, structures.write(whole), parent, split.form, weight, split.parents_per_formula, is_charged)
 
 
-def redrawn(smiles: str, parent_smiles: str) -> Substance:
-    """A batch's salt or solvate, with its parent replaced."""
-    return analyse(structures.write(parents.with_other_parent(structures.read(smiles), structures.read(parent_smiles))))
+def charge_remark(smiles: str) -> str:
+    if charge := re.search(r"[+-]\d*]", smiles) and Chem.GetFormalCharge(Chem.MolFromSmiles(smiles, sanitize=False)):
+        return f"Its charges add up to {charge:+}, so its formula weight lacks a counter-ion: draw the whole salt."
+    return ""
+
+
+def redrawn(smiles: str, parent_smiles: str) -> Substance | None:
+    """A batch's salt or solvate with its parent replaced, or None if that parent cannot form it."""
+    salt, parent = structures.read(smiles), structures.read(parent_smiles)
+    whole = parents.with_other_parent(salt, parent)
+    cannot = Chem.GetFormalCharge(whole) and not Chem.GetFormalCharge(parent)
+    return None if cannot else analyse(structures.write(whole))
+
+
+def reweigh(batches: list[tuple[int, str]]) -> list[tuple[int, str, float]]:
+    """Of these ids and stored SMILES, those whose charges today's rules balance, with their new SMILES and weight."""
+    found = []
+    for batch_id, smiles in batches:
+        with suppress(Refusal):
+            if (
+                parents.balanced(mol := structures.read(smiles)) is not mol
+                and (now := analyse(smiles)).smiles != smiles
+            ):
+                found.append((batch_id, now.smiles, now.formula_weight))
+    return found
 
 
 def reanalyse(compounds: list[tuple[int, str]]) -> list[tuple[int, Parent | str]]:

@@ -9,7 +9,8 @@ from django.db.models import Func, OuterRef, QuerySet, TextField
 from core.tables.writing import encoded, table_bytes
 from registry.chemistry import identifiers, submissions
 from registry.chemistry.files import sd_record
-from registry.models import Batch, Compound, Synonym
+from registry.models import Batch, Synonym
+from registry.services.search import Search
 
 FILE_TYPES = ("csv", "xlsx", "sdf")
 HEADER = ("compound", "name", "synonyms", "smiles", "cas", "supplier", "supplier_code", "lot", "purity")
@@ -19,15 +20,25 @@ FIELDS = (
 )
 
 
-def export(compounds: QuerySet[Compound], file_type: str) -> Iterator[bytes]:
-    return export_batches(Batch.objects.filter(compound__in=compounds), file_type)
+def export(asked: Search, file_type: str) -> Iterator[bytes]:
+    """The hits of a search. Those by similarity come ranked, and with their similarity."""
+    if asked.mode != "similar":
+        return export_batches(Batch.objects.filter(compound__in=asked.everything()), file_type)
+    found = asked.most_similar()
+    header, rows = _table(Batch.objects.filter(compound__in=found))
+    similarities = {identifiers.code(compound_id): alike for compound_id, alike in found.items()}
+    ranked = sorted(([*row, similarities[row[0]]] for row in rows), key=lambda row: -row[-1])
+    return structure_table(file_type, [*header, submissions.SIMILARITY], ranked)
 
 
 def export_batches(batches: QuerySet[Batch], file_type: str) -> Iterator[bytes]:
+    return structure_table(file_type, *_table(batches))
+
+
+def _table(batches: QuerySet[Batch]) -> tuple[list[str], Iterator[list[Any]]]:
     keys = batches.order_by().annotate(key=Func("extra", function="jsonb_object_keys", output_field=TextField()))
     extras = sorted(keys.values_list("key", flat=True).distinct())
-    header = [*HEADER, *submissions.DERIVED, *map(_extra_heading, extras)]
-    return structure_table(file_type, header, _rows(batches, extras))
+    return [*HEADER, *submissions.DERIVED, *map(_extra_heading, extras)], _rows(batches, extras)
 
 
 def structure_table(file_type: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[bytes]:

@@ -42,7 +42,7 @@ class CompoundImporter(imports.Importer[Submission]):
     def write(self, batch: Sequence[tuple[Row, Submission]]) -> Iterator[RowOutcome]:
         catalogue = None
         if batch and (name := self.options["catalogue"]):
-            locks.hold_until_commit(locks.Lock.REGISTRATION)
+            locks.registration()
             catalogue, _ = Catalogue.objects.get_or_create(name__iexact=name, defaults={"name": name})
         self.written += len(batch)
         for done in registration.register_all([submission for _, submission in batch], catalogue):

@@ -2,7 +2,7 @@
 
 from core.errors import Refusal
 from core.tables.rows import Row
-from registry.chemistry import identifiers, submissions, substances
+from registry.chemistry import identifiers, parents, submissions, substances
 from registry.chemistry.submissions import Submission
 from registry.models import Batch
 from registry.services import lookup, registration
@@ -20,7 +20,7 @@ class BatchFinder:
     """Remembers its answers, since a file names the same few compounds again and again."""
 
     def __init__(self) -> None:
-        self._answers: dict[tuple[str, ...], Batch | str] = {}
+        self._answers: dict[tuple[str, ...], Batch | Refusal] = {}
 
     def find(self, row: Row) -> Batch:
         key = (*(row.text(column.name) for column in COLUMNS), row.text("lot"))
@@ -28,10 +28,18 @@ class BatchFinder:
             try:
                 self._answers[key] = _find(row)
             except Refusal as refusal:
-                self._answers[key] = str(refusal)
-        if isinstance(answer := self._answers[key], str):
-            raise Refusal(answer)
+                self._answers[key] = refusal
+        if isinstance(answer := self._answers[key], Refusal):
+            raise answer.with_traceback(None)
         return answer
+
+    def solute(self, row: Row) -> tuple[int, str]:
+        """The compound's id and its salt, for a row that needs no bottle."""
+        try:
+            found = self.find(row)
+        except lookup.NoSuchBottle as missing:
+            return missing.compound.id, missing.salt
+        return found.compound_id, parents.salt_of(found.form)
 
 
 def _find(row: Row) -> Batch:
@@ -64,6 +72,8 @@ def _register(submission: Submission) -> Batch:
     if submission.lot:
         same_form = same_form.filter(lot__iexact=submission.lot)
     if batch := same_form.first():
-        registration.add_names([(batch.compound_id, submission.names)], [batch.compound_id])
+        registration.add_names(
+            [registration.Names(batch.compound_id, submission.names, batch.form)], [batch.compound_id]
+        )
         return batch
     return Batch.objects.get(id=registration.register_all([submission])[0].batch_id)

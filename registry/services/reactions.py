@@ -28,7 +28,7 @@ def register(*, smiles: str, name: str = "") -> Registration:
 @transaction.atomic
 def register_all(named: Sequence[tuple[Drawn, str]]) -> list[Registration]:
     """A reaction that is known keeps its first drawing, and gains the name if it has none."""
-    locks.hold_until_commit(locks.Lock.REGISTRATION)
+    locks.registration()
     known = {one.key.hex: one for one in Reaction.objects.filter(key__in=[drawn.key for drawn, _ in named])}
     new, done = {}, []
     for drawn, name in named:

@@ -3,13 +3,13 @@
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import connection, transaction
-from django.db.models import OuterRef, Subquery
+from django.db.models import F, OuterRef, Subquery
 
 from core import bulk, locks
-from registry.chemistry import identifiers, identity, structures, submissions, substances
+from registry.chemistry import form_names, identifiers, identity, structures, submissions, substances
 from registry.chemistry.submissions import Submission
 from registry.chemistry.substances import Parent, Substance
 from registry.models import Batch, Catalogue, CatalogueEntry, Compound, Structure, Synonym
@@ -24,6 +24,13 @@ class Registration:
     is_new: bool
     batch_id: int = 0
     remark: str = ""
+
+
+class Names(NamedTuple):
+    compound_id: int
+    names: Sequence[str]
+    # That of the batch which they came with, if they did.
+    form: str | None = None
 
 
 def register(**given: Any) -> Registration:
@@ -54,13 +61,13 @@ def submission_of(
 
 @transaction.atomic(savepoint=False)
 def register_all(handed_in: Sequence[Submission], catalogue: Catalogue | None = None) -> list[Registration]:
-    # One registration at a time, since a compound has two keys and no single constraint can arbitrate.
-    locks.hold_until_commit(locks.Lock.REGISTRATION)
+    locks.registration()
     done = _add_compounds(handed_in)
     new = {registration.compound_id for registration in done if registration.is_new}
     old = list({registration.compound_id for registration in done} - new)
     _add_batches(handed_in, done, old)
-    add_names([(entry.compound_id, one.names) for one, entry in zip(handed_in, done, strict=True)], old)
+    pairs = zip(handed_in, done, strict=True)
+    add_names([Names(entry.compound_id, one.names, one.substance.form) for one, entry in pairs], old)
     if catalogue:
         with connection.cursor() as cursor:
             cursor.execute(
@@ -74,7 +81,11 @@ def register_all(handed_in: Sequence[Submission], catalogue: Catalogue | None = 
 def find(parents: Sequence[Parent]) -> list[int | None]:
     """The id of the compound that each parent is, if it is registered."""
     known = _known_keys(parents)
-    return [known.get(parent.keys.inchi) or known.get(parent.keys.tautomer) for parent in parents]
+    return [_holder(known, parent.keys) for parent in parents]
+
+
+def _holder(known: dict[str, int], keys: identity.Keys) -> int | None:
+    return next((known[key] for key in keys.all if key in known), None)
 
 
 def _known_keys(parents: Sequence[Parent]) -> dict[str, int]:
@@ -83,6 +94,7 @@ def _known_keys(parents: Sequence[Parent]) -> dict[str, int]:
         for column, keys in (
             ("tautomer_key", [parent.keys.tautomer for parent in parents]),
             ("inchi_key", [parent.keys.inchi for parent in parents]),
+            ("proton_key", [parent.keys.proton for parent in parents if parent.keys.proton]),
         ):
             # One probe of the index for each key, whatever the statistics say in the middle of an import.
             cursor.execute(
@@ -103,6 +115,7 @@ def compound_fields(parent: Parent) -> dict[str, Any]:
         "inchikey": parent.keys.inchikey,
         "inchi_key": parent.keys.inchi,
         "tautomer_key": parent.keys.tautomer,
+        "proton_key": parent.keys.proton,
         "rules": identity.RULES,
     }
 
@@ -113,10 +126,10 @@ def _add_compounds(handed_in: Sequence[Submission]) -> list[Registration]:
     done = []
     for one in handed_in:
         keys = one.substance.parent.keys
-        found = known.get(keys.inchi) or known.get(keys.tautomer)
+        found = _holder(known, keys)
         if not found:
             fresh.append(one)
-            known[keys.inchi] = known[keys.tautomer] = -len(fresh)  # stands in for the id
+            known |= dict.fromkeys(keys.all, -len(fresh))  # stands in for the id
         done.append(Registration(found or -len(fresh), is_new=not found))
     if not fresh:
         return done
@@ -174,10 +187,30 @@ def _add_batches(handed_in: Sequence[Submission], done: list[Registration], old:
     )
     numbers = cas_numbers_by_structure((smiles, cas) for _, smiles, cas, *_ in known)
     remarks = {smiles: cas_remark(smiles, found) for smiles, found in numbers.items()}
+    holders = cas_holders({one.cas for one in handed_in if one.cas})
     for key, one, entry in zip(bottles, handed_in, done, strict=True):
         entry.batch_id = known[key]
-        if one.cas and remarks[one.substance.smiles]:
-            entry.remark = remarks[one.substance.smiles]
+        found = [
+            entry.remark,
+            *one.remarks,
+            substances.charge_remark(one.substance.smiles) if one.substance.is_charged else "",
+        ]
+        if one.cas:
+            found += [remarks[one.substance.smiles], shared_cas_remark(one.cas, holders[one.cas] - {entry.compound_id})]
+        entry.remark = " ".join(filter(None, found))
+
+
+def cas_holders(numbers: set[str]) -> dict[str, set[int]]:
+    """The compounds that have a batch with each CAS number."""
+    holders: dict[str, set[int]] = {number: set() for number in numbers}
+    for number, compound_id in Batch.objects.filter(cas__in=numbers).exclude(cas="").values_list("cas", "compound"):
+        holders[number].add(compound_id)
+    return holders
+
+
+def shared_cas_remark(number: str, others: set[int]) -> str:
+    listed = ", ".join(map(identifiers.code, sorted(others)[:5]))
+    return f"The CAS number {number} is also on {listed}, which is another structure: check both." if others else ""
 
 
 def _as_weighed(held: Substance) -> tuple[str, str, float, int]:
@@ -199,18 +232,26 @@ def cas_remark(smiles: str, numbers: set[str]) -> str:
     return f"The CAS numbers {listed} share a structure drawn without stereo; they may be different stereoisomers."
 
 
-def add_names(names: Sequence[tuple[int, Sequence[str]]], old: Sequence[int]) -> None:
+def add_names(given: Sequence[Names], old: Sequence[int]) -> None:
     """`old` lists the compounds that may have names already."""
-    if not any(given for _, given in names):
+    if not any(one.names for one in given):
         return
     stored = Synonym.objects.filter(compound__in=old).values_list("compound_id", "name")
     seen = {(compound_id, name.casefold()) for compound_id, name in stored}
-    rows = []
-    for compound_id, given in names:
-        for name in given:
+    named, rows, parents_names = {compound_id for compound_id, _ in seen}, [], dict[int, str]()
+    for compound_id, names, form in given:
+        for name in names:
             if (compound_id, name.casefold()) not in seen:
                 seen.add((compound_id, name.casefold()))
-                rows.append((compound_id, name, identifiers.name_key(name)))
-    bulk.copy_rows(Synonym, "compound_id, name, key", rows)
+                rows.append((compound_id, name, identifiers.name_key(name), form))
+                if form == "" and compound_id in named and not form_names.names_a_form(name):
+                    parents_names.setdefault(compound_id, name)
+        if names:
+            named.add(compound_id)
+    bulk.copy_rows(Synonym, "compound_id, name, key, form", rows)
     first_name = Synonym.objects.filter(compound=OuterRef("id")).values("name")[:1]
     Compound.objects.filter(id__in={row[0] for row in rows}, name="").update(name=Subquery(first_name))
+    # A compound is the parent, so it goes by a salt's name only until it has one of its own.
+    after_a_salt = Synonym.objects.filter(compound__in=parents_names, name=F("compound__name"), form__gt="")
+    for compound_id in after_a_salt.values_list("compound", flat=True):
+        Compound.objects.filter(id=compound_id).update(name=parents_names[compound_id])

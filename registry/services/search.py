@@ -1,5 +1,6 @@
 """Searches the registry. The admin, REST and the command all come here with a `SearchForm`."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
@@ -18,7 +19,7 @@ from psycopg.errors import QueryCanceled
 from core.errors import Refusal
 from core.forms import cleaned
 from registry import cartridge
-from registry.chemistry import queries, substances
+from registry.chemistry import queries, structures, substances
 from registry.models import Batch, Catalogue, CatalogueEntry, Compound, Structure, Synonym
 from registry.services import lookup
 
@@ -26,6 +27,7 @@ ALL = 2**31
 TIME_LIMIT_S = 15
 MOST_NAME_HITS = 5000
 MOST_NEIGHBOURS = 10_000
+USUAL_NEIGHBOURS = 50
 SIMILARITY_SAMPLE = 20_000
 SORTED_HITS = 200
 MOST_TWINS = 50
@@ -44,6 +46,7 @@ class SearchForm(forms.Form):
 
     q = forms.CharField(label="Query", required=False, strip=False, max_length=200_000)
     mode = forms.ChoiceField(choices=MODES.items(), required=False)
+    min_similarity = forms.FloatField(label="Similarity from", min_value=0, max_value=1, required=False)
 
 
 Condition = Callable[[dict[str, Any]], Q | Exists]
@@ -57,8 +60,9 @@ def add_filter(name: str, field: forms.Field, condition: Condition) -> None:
     _CONDITIONS[name] = condition
 
 
-def _symbols(text: str) -> list[str]:
-    return [symbol.capitalize() for symbol in text.replace(",", " ").split()]
+def refuse_empty_range(given: dict[str, Any], low: str, high: str) -> None:
+    if None not in (given[low], given[high]) and given[low] > given[high]:
+        raise Refusal(f"Nothing can be from {given[low]:g} to {given[high]:g}: swap the two.")
 
 
 for _name, _field, _condition in (
@@ -67,12 +71,12 @@ for _name, _field, _condition in (
     (
         "with_elements",
         forms.CharField(label="With elements", help_text="All of these, such as 'N S'."),
-        lambda given: Q(elements__contains=_symbols(given["with_elements"])),
+        lambda given: Q(elements__contains=structures.read_elements(given["with_elements"])),
     ),
     (
         "only_elements",
         forms.CharField(label="Only elements", help_text="None but these and hydrogen, such as 'C N O'."),
-        lambda given: Q(elements__contained_by=["H", *_symbols(given["only_elements"])]),
+        lambda given: Q(elements__contained_by=["H", *structures.read_elements(given["only_elements"])]),
     ),
     (
         "catalogue",
@@ -96,6 +100,10 @@ class Search:
         values = cleaned(SearchForm(given))
         self.query: str = values["q"]
         self.mode: str = (values["mode"] or "any") if self.query.strip() else ""
+        refuse_empty_range(values, "min_weight", "max_weight")
+        self.least_similarity: float | None = values["min_similarity"]
+        if self.least_similarity is not None and self.mode != "similar":
+            raise Refusal("A least similarity goes with a search in the mode 'similar'.")
         used = dict.fromkeys(make for name, make in _CONDITIONS.items() if values[name] not in (None, ""))
         self.conditions = [make(values) for make in used]
         self.compounds = lookup.living().filter(*self.conditions)
@@ -134,8 +142,13 @@ class Search:
         if not self.mode:
             return self.compounds
         with time_limit():
-            ids = list(self._first(MOST_NEIGHBOURS if self.mode == "similar" else ALL))
+            ids = list(self._first(ALL))
         return Compound.objects.filter(id__in=RawSQL("SELECT unnest(%s::bigint[])", [ids]))
+
+    def most_similar(self) -> dict[int, float]:
+        """Every compound is similar to some degree, so without a least similarity this gives only the best."""
+        with time_limit():
+            return self._first(USUAL_NEIGHBOURS if self.least_similarity is None else ALL)
 
     def _first(self, count: int) -> dict[int, float]:
         if self.mode == "similar":
@@ -188,7 +201,7 @@ class Search:
         """
         bits = substances.analyse(self.query).parent.fingerprint
         scored = self._structures().annotate(score=cartridge.Tanimoto("fingerprint", bits)).order_by("-score", "pk")
-        best = scored.filter(*conditions).values_list("pk", "score")
+        best = scored.filter(*conditions, score__gte=self.least_similarity or 0).values_list("pk", "score")
         ids = Structure.objects.aggregate(first=Min("pk", default=0), last=Max("pk", default=0))
         if ids["last"] - ids["first"] > 2 * SIMILARITY_SAMPLE:
             sample = list(best.filter(pk__lt=ids["first"] + SIMILARITY_SAMPLE)[:count])
@@ -265,11 +278,17 @@ def relatives(compound: Compound, neighbours: int = 6) -> list[tuple[Compound, s
     return list(related.values())
 
 
-def of_compounds(rows: QuerySet[Any], text: str) -> QuerySet[Any]:
-    """The rows whose `compound` the search box would find."""
-    if not text.strip():
-        return rows
-    try:
-        return rows.filter(compound__in=Search({"q": text}).everything())
-    except Refusal:
-        return rows.none()
+def of_compounds(text: str) -> Q:
+    """For rows whose `compound` the search box would find."""
+    return Q(compound__in=Search({"q": text}).everything()) if text.strip() else Q()
+
+
+def of_batches(text: str) -> Q:
+    """By the compound, or by what stands on the bottle."""
+    text = text.strip()
+    lot = re.sub(r"(?i)^lot[\s.:#]+", "", text)
+    on_label = Q(lot__iexact=lot) | Q(supplier__icontains=text) | Q(supplier_code__iexact=text)
+    with time_limit():
+        found = list(Batch.objects.filter(on_label).values_list("id", flat=True)[:1]) if text else []
+    # A lot is no misspelt name, so its batches are not drowned in those.
+    return on_label | Q(compound__in=lookup.by_name(text)) if found else of_compounds(text)

@@ -35,7 +35,7 @@ def directory() -> Directory:
 
 @transaction.atomic
 def save_solvent(solvent: Solvent) -> None:
-    locks.hold_until_commit(locks.Lock.REGISTRATION)
+    locks.registration()
     if solvent.name != solvents.WATER:
         _spare_water(solvent)
     others = Solvent.objects.exclude(id=solvent.id)
@@ -53,7 +53,7 @@ def save_solvent(solvent: Solvent) -> None:
 
 @transaction.atomic
 def add_synonym(*, name: str, synonym: str) -> Solvent:
-    locks.hold_until_commit(locks.Lock.REGISTRATION)
+    locks.registration()
     solvent = Solvent.objects.get(name=directory().named(name).name)
     solvent.synonyms.append(synonym.strip())
     save_solvent(solvent)

@@ -2,6 +2,7 @@ import shutil
 from importlib import resources
 
 import pytest
+from django.db import connections
 from playwright.sync_api import expect, sync_playwright
 
 from core import jobs
@@ -35,7 +36,7 @@ def page():
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
-        page = browser.new_page(viewport={"width": 1440, "height": 1000})
+        page = browser.new_page(viewport={"width": 1280, "height": 800})
         faults = []
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("response", lambda response: response.status >= 400 and faults.append(response.url))
@@ -45,3 +46,15 @@ def page():
         yield page
         browser.close()
     assert not faults
+
+
+@pytest.fixture
+def site(live_server, transactional_db, person, page, monkeypatch):
+    """The address of the site, at which the page is logged in as a technician."""
+    # Playwright keeps an event loop, which Django takes for async code.
+    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
+    address = live_server.url.replace("localhost", "127.0.0.1")
+    session = person("Technician").cookies["sessionid"].value
+    page.context.add_cookies([{"name": "sessionid", "value": session, "url": address}])
+    yield address
+    connections.close_all()

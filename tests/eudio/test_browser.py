@@ -47,6 +47,7 @@ def enter_experiment(page, lab, name, rows):
         }""",
         "".join(f"F{n}\t{compound}\t\t0,5\t{volume}\r\n" for n, (compound, volume) in enumerate(rows, 1)),
     )
+    expect(page.get_by_label("Flask, row 1", exact=True)).to_have_value("F1")
     save(page)
 
 
@@ -104,12 +105,13 @@ def test_loop_in_chromium(lab, page, small_catalogue):
     expect(panel(page, "Curves").locator("svg").first).to_be_visible()
     expect(panel(page, "Curves")).to_contain_text("Malonic acid <b>")
     look(page, "experiment")
+    page.get_by_role("link", name="Edit").click()
     page.get_by_label("H₂ (mL), row 4").fill("62")
     save(page)
     expect(panel(page, "Results").locator("tbody tr")).to_contain_text(re.compile(r"38\.0\s*2\.0"))
     operate(page, "Sign off")
-    expect(panel(page, "Results")).to_contain_text("Signed off by admin")
-    expect(page.locator("#grid")).to_have_count(0)
+    expect(panel(page, "Experiment")).to_contain_text("Signed off by admin")
+    expect(page.get_by_role("link", name="Edit")).to_have_count(0)
     page.get_by_role("link", name="History").click()
     expect(page.locator("tr", has_text="volumes (mL)")).to_contain_text(re.compile(r"admin.*F4.*26.*62", re.DOTALL))
 
@@ -172,8 +174,9 @@ def test_loop_in_chromium(lab, page, small_catalogue):
 
     # 6. Set the schedule, and roll back.
     visit(page, "Schedules", "ZE41")
+    page.get_by_role("link", name="Edit").click()
     page.get_by_label("Notify").fill("lab@example.org")
-    page.get_by_role("button", name="Save and continue editing").click()
+    save(page)
     expect(panel(page, "Latest checks")).to_contain_text("until EMAIL_HOST is set")
     look(page, "schedule")
     visit(page, "Assays", "ZE41")

@@ -14,9 +14,9 @@ from eudio import postgres
 from eudio.home import Home
 from tests.lab import Lab, wait_for
 
-(MODELS,)  # The same request twice would be one job.
+# The same request twice would be one job.
 seeds = itertools.count()
-FEATURE_SETS = "modelling_trainedmodel", "modelling_featureset"
+MODELS, FEATURE_SETS = "modelling_trainedmodel", "modelling_featureset"
 
 
 @pytest.fixture(scope="module")

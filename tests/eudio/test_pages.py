@@ -2,7 +2,6 @@
 
 import pytest
 from django.core.files.base import ContentFile
-from django.db import connections
 from playwright.sync_api import expect
 
 from core import imports
@@ -15,18 +14,6 @@ UPLOADS = {
     "picture.svg": f'<svg xmlns="http://www.w3.org/2000/svg"><script>{SCRIPT}</script></svg>',
     'code"\r\nContent-Type: text.js': SCRIPT,
 }
-
-
-@pytest.fixture
-def site(live_server, transactional_db, person, page, monkeypatch):
-    """The address of the site, at which the page is logged in as a technician."""
-    # Playwright keeps an event loop, which Django takes for async code.
-    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
-    address = live_server.url.replace("localhost", "127.0.0.1")
-    session = person("Technician").cookies["sessionid"].value
-    page.context.add_cookies([{"name": "sessionid", "value": session, "url": address}])
-    yield address
-    connections.close_all()
 
 
 def test_uploaded_file_is_saved_and_never_run(ze41, site, page):

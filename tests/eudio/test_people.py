@@ -14,6 +14,7 @@ from core.admin import panels
 from core.models import Job, Token
 from eudio.backups import keeping
 from modelling.services import training
+from tests.pages import edit
 
 PASSWORD = "a long password"
 
@@ -139,3 +140,17 @@ def test_imports_and_their_jobs_show_only_to_those_who_may_see_their_subject(per
     for one, status in ((mine, 200), (hidden, 404)):
         assert client.get(f"/admin/core/import/{one.id}/download/file/").status_code == status
         assert client.get(f"/api/v1/imports/{one.id}/").status_code == status
+
+
+def test_making_someone_active_again_revives_no_token_or_session(person, admin_client):
+    viewer = person("Viewer")
+    for active in (None, "on"):
+        edit(admin_client, viewer.user).send(is_active=active)
+    assert User.objects.filter(id=viewer.user.id, is_active=True, groups__name="Viewer").exists()
+    assert viewer.get("/api/v1/compounds/").status_code == 401
+    assert viewer.get("/admin/").status_code == 302
+
+
+def test_wrong_header_is_not_rescued_by_the_browsers_log_in(admin_client):
+    assert admin_client.get("/api/v1/compounds/").status_code == 200
+    assert admin_client.get("/api/v1/compounds/", headers={"Authorization": "0" * 40}).status_code == 401

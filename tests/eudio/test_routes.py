@@ -18,7 +18,7 @@ from tests import cases
 PUBLIC = {"/", "/health/", "/admin/login/", "/admin/logout/"}
 ONLY_LOOKING = {
     *("history", "status", "download", "attachments", "picture.svg", "bench-sheet", "order-list"),
-    *("predict", "compare", "card", "nearest"),
+    *("predict", "compare", "card", "nearest", "paste", "translate"),
 }
 # The first match says who may: Viewer, Technician, Modeller, Administrator. Jobs and tokens go by row, in test_people.
 WRITERS = {
@@ -37,7 +37,6 @@ WRITERS = {
     "registry.catalogue *": "TMA",
     "registry.* add": "TMA",
     "registry.* import*": "TMA",
-    "registry.solvent change": "TMA",
     "experiments.result *": "TMA",
     "experiments.reactionresult *": "TMA",
     "experiments.assay add": "TMA",
@@ -115,10 +114,11 @@ def test_every_route_answers_the_roles_that_may_use_it_and_keeps_text_as_text(la
 
 def test_exports_and_the_home_page_show_nothing_to_those_who_may_not_see_it(ze41, person):
     viewer, guest = person("Viewer"), person()
+    best = ze41.results.latest("value").compound.name.encode()
     guest.user.user_permissions.add(Permission.objects.get(codename="view_catalogue"))
     for address in ("/admin/", "/admin/registry/compound/?export=sdf", "/admin/experiments/result/?export=csv"):
-        assert b"Glycine" in viewer.get(address).getvalue()
-        assert b"Glycine" not in guest.get(address).getvalue()
+        assert best in viewer.get(address).getvalue()
+        assert best not in guest.get(address).getvalue()
 
 
 def test_wrong_and_forbidden_addresses_say_so(person):

@@ -9,7 +9,7 @@ from core import audit
 from core.errors import Refusal
 from experiments.models import Experiment, Result, Run
 from experiments.services import assays, bench, evaluation, grid
-from registry.services import curation
+from registry.services import merging
 
 
 def enter(name, *flasks, **more):
@@ -31,7 +31,7 @@ def test_results_follow_a_correction_by_any_interface(day, api, averages):
     api.patch(f"/api/v1/protocols/{day.assay.protocol_id}/", {"duration_h": 6})
     assert averages()[0] == ("Glycine", round(100 - 150 / 0.294, 6), 1)
     (change,) = [change for change in audit.history(Run, id=run.id) if change.field == "volumes (mL)"]
-    assert (change.who, change.old, change.new) == ("admin", [310], [300])
+    assert (change.who, change.old, change.new) == ("admin", "310", "300")
 
 
 def test_each_replicate_counts_against_its_own_experiments_references(known, averages):
@@ -50,7 +50,7 @@ def test_concentrations_and_salts_are_kept_apart_but_hydrates_are_not(known):
 
 def test_merged_compounds_replicates_are_averaged_together(known, averages):
     enter("Monday", ("reference", "100"), ("Glycine", "50"), ("Salicylic acid", "60"))
-    curation.merge(compound=known[0], into=known[1])
+    merging.merge(compound=known[0], into=known[1])
     assert averages() == [("Glycine", 45, 2)]
 
 
@@ -115,7 +115,7 @@ def test_two_peoples_edits_of_one_grid_both_survive(day):
 def test_curve_is_pasted_on_the_flasks_page(day, admin_client, averages):
     run = day.runs.get(flask="H")
     fields = {"flask": "H", "batch": run.batch_id, "readings": "21\t330,5\n0\t0\n19\t299,5"}
-    assert admin_client.post(f"/admin/experiments/run/{run.id}/change/", fields).status_code == 302
+    assert admin_client.post(f"/admin/experiments/run/{run.id}/edit/", fields).status_code == 302
     assert averages()[0] == ("Glycine", -215, 3)
 
 

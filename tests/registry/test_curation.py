@@ -5,7 +5,7 @@ from core.errors import Refusal
 from modelling.services import datasets
 from registry.chemistry import identity
 from registry.models import Compound
-from registry.services import curation, lookup, search
+from registry.services import curation, lookup, merging, search
 
 
 def test_correction_keeps_id_submission_history_and_datasets(ze41, register):
@@ -54,7 +54,7 @@ def test_merge_moves_live_rows_and_leaves_an_alias(ze41, register, api):
 
 def test_merging_a_mistake_frees_its_structure(register):
     ethanol, mistake = register("CCO"), register("COC")
-    curation.merge(compound=mistake, into=ethanol, structure_was_wrong=True)
+    merging.merge(compound=mistake, into=ethanol, structure_was_wrong=True)
     assert {batch.smiles for batch in ethanol.batches.all()} == {"CCO"}
     assert register("COC") not in (ethanol, mistake)
 
@@ -69,7 +69,7 @@ def test_recomputed_keys_report_collisions(manage, register):
     assert (collision["compound"], collision["collides_with"]) == (twin.code, acid.code)
     assert set(Compound.objects.filter(rules=identity.RULES)) == {acid, other}
 
-    curation.merge(compound=twin, into=acid)
+    merging.merge(compound=twin, into=acid)
     assert manage("recompute_keys") == []
 
 

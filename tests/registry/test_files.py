@@ -11,7 +11,7 @@ from core import files
 from core.errors import Refusal
 from core.models import Import
 from registry.models import Batch, Catalogue, Compound, Synonym
-from registry.services import exporting
+from registry.services import exporting, search
 
 AWKWARD = """name,synonyms,smiles,cas,purity,vendor,Shelf,Name of owner
 =SUM(A1),"one; two|three",[Na+].[O-]C(=O)c1ccccc1O,54-21-7,99.5,@corp,"two
@@ -37,7 +37,7 @@ def test_each_row_gets_one_outcome_and_bad_rows_can_be_downloaded(manage, file):
     ]  # fmt: skip
     assert outcomes[0]["compound"] == outcomes[2]["compound"]
     rejects = b"".join(files.chunks(Import.objects.get().rejects)).decode().splitlines()
-    assert rejects[1] == "C(,Broken,,Row 2: 'C(' is not a valid SMILES."
+    assert rejects[1] == "C(,Broken,,Row 2: 'C(' is not a valid SMILES: syntax error around position 2."
     assert ["no structure" in rejects[2], "check digit" in rejects[3], "more cells" in rejects[4]] == [True] * 3
 
 
@@ -54,7 +54,7 @@ def test_importing_twice_adds_nothing_and_unknown_columns_are_kept(manage, file)
 def test_export_imports_back_unchanged(manage, file, file_type):
     manage("import_compounds", file(AWKWARD))
     before = everything()
-    exported = file(b"".join(exporting.export(Compound.objects.all(), file_type)), f"out.{file_type}")
+    exported = file(b"".join(exporting.export(search.Search({}), file_type)), f"out.{file_type}")
     assert {one["status"] for one in manage("import_compounds", exported)} == {"existing"}
     assert everything() == before
     call_command("flush", interactive=False)
@@ -64,8 +64,8 @@ def test_export_imports_back_unchanged(manage, file, file_type):
 
 def test_name_that_looks_like_a_formula_stays_text(register):
     register("CCO", "=1+1")
-    assert b",'=1+1," in b"".join(exporting.export(Compound.objects.all(), "csv"))
-    cell = openpyxl.load_workbook(io.BytesIO(b"".join(exporting.export(Compound.objects.all(), "xlsx")))).active["B2"]
+    assert b",'=1+1," in b"".join(exporting.export(search.Search({}), "csv"))
+    cell = openpyxl.load_workbook(io.BytesIO(b"".join(exporting.export(search.Search({}), "xlsx")))).active["B2"]
     assert (cell.value, cell.data_type) == ("=1+1", "s")
 
 

@@ -17,9 +17,18 @@ document.addEventListener("DOMContentLoaded", () => {
 
   function set(row, column, text) {
     const input = inputs[row][column];
-    if (!input || input.readOnly) return;
     input.value = lines[row].cells[names[column]] = text;
-    input.classList.toggle("changed", text !== (lines[row].shown[names[column]] ?? ""));
+    markChanged(input, lines[row]);
+  }
+
+  function markChanged(input, { cells, shown }) {
+    const { name } = input.dataset;
+    input.classList.toggle("changed", (cells[name] ?? "") !== (shown[name] ?? ""));
+  }
+
+  function tell(text) {
+    const notice = document.getElementById("grid-notice");
+    [notice.textContent, notice.hidden] = [text, !text];
   }
 
   function ensureRows(count) {
@@ -36,6 +45,8 @@ document.addEventListener("DOMContentLoaded", () => {
         input.setAttribute("aria-label", `${headings[name]}, row ${row + 1}`);
         if (name === "deviation") input.setAttribute("list", "deviations");
         input.readOnly = line.has_curve && ["time", "volume"].includes(name);
+        markChanged(input, line);
+        if (name === "compound" && line.bottle) element("small", input.parentElement, { textContent: line.bottle });
         input.oninput = () => (set(row, column, input.value), keep(row));
         input.onpaste = (event) => paste(event, row, column);
         input.onkeydown = (event) => move(event, row, column);
@@ -49,15 +60,38 @@ document.addEventListener("DOMContentLoaded", () => {
     field.value = JSON.stringify(lines);
   }
 
-  function paste(event, row, column) {
+  // The server reads the block, so that its headings and units mean what they would in an imported file.
+  async function paste(event, row, column) {
     const text = event.clipboardData.getData("text/plain").replace(/\r?\n$/, "");
     if (!/[\t\n]/.test(text)) return;
     event.preventDefault();
-    const block = text.split(/\r?\n/).map((line) => line.split("\t"));
-    if (block[0][0].trim().toLowerCase() === headings[names[column]].toLowerCase()) block.shift();
-    ensureRows(row + block.length);
-    block.forEach((cells, down) => cells.forEach((cell, right) => set(row + down, column + right, cell.trim())));
-    keep(row + block.length - 1);
+    const body = new URLSearchParams({ text, csrfmiddlewaretoken: field.form.elements.csrfmiddlewaretoken.value });
+    field.form.ariaBusy = "true";
+    const block = await fetch(table.dataset.pasteUrl, { method: "POST", body })
+      .then((response) => response.json())
+      .catch(() => ({ refusal: "The server did not answer." }));
+    field.form.ariaBusy = "false";
+    if (block.refusal) return tell(`Nothing was pasted. ${block.refusal}`);
+
+    const columns = block.columns?.map((name) => names.indexOf(name)) ?? block.rows[0].map((_, right) => column + right);
+    if (columns.at(-1) >= names.length) return tell("Nothing was pasted: the block is wider than the grid from this cell on.");
+    const rows = placeRows(block, row);
+    ensureRows(Math.max(...rows) + 1);
+    const locked = rows.find((at, down) => columns.some((to, right) => inputs[at][to].readOnly && block.rows[down][right]));
+    if (locked !== undefined) return tell(`Nothing was pasted: row ${locked + 1} has a curve, which is edited on its own page.`);
+    rows.forEach((at, down) => columns.forEach((to, right) => inputs[at][to].readOnly || set(at, to, block.rows[down][right])));
+    keep(Math.max(...rows));
+    tell(block.remark);
+    table.dispatchEvent(new Event("input", { bubbles: true }));
+  }
+
+  // Rows that name their flask go to that flask, or below the last one. Any others go down from the cursor.
+  function placeRows(block, row) {
+    const labelled = block.columns?.indexOf("flask") ?? -1;
+    if (labelled < 0) return block.rows.map((_, down) => row + down);
+    let free = lines.findLastIndex((line) => Object.values(line.cells).some(Boolean)) + 1;
+    const known = new Map(lines.map((line, at) => [line.cells.flask?.toLowerCase() || undefined, at]));
+    return block.rows.map((cells) => known.get(cells[labelled].toLowerCase()) ?? free++);
   }
 
   function move(event, row, column) {

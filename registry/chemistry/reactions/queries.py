@@ -43,9 +43,13 @@ class Query:
 
 
 def pattern(text: str, *, is_smarts: bool) -> str:
+    """A piece of a structure, such as `[c:1]F`, is no valid SMILES, and is read as a SMARTS."""
     if not is_smarts:
-        drawn = structures.read(text, keep_hydrogens=True, keep_mapping=True, as_query=True)
-        text = queries.as_drawn(drawn)
+        try:
+            text = queries.as_drawn(structures.read(text, keep_hydrogens=True, keep_mapping=True, as_query=True))
+        except Refusal:
+            if structures.is_molfile(text) or not text.isascii() or Chem.MolFromSmarts(text) is None:
+                raise
     return queries.from_smarts(text)[0]
 
 

@@ -35,7 +35,7 @@ class Drawn:
 @lru_cache(maxsize=256)
 def analyse(text: str) -> Drawn:
     """From a reaction SMILES or an RXN block."""
-    reactants, agents, products = (_side(role, texts) for role, texts in zip(ROLES, _split(text), strict=True))
+    reactants, agents, products = (_side(role, texts) for role, texts in zip(ROLES, split(text), strict=True))
     _complete_mapping(reactants, products)
     smiles = ">".join(map(Chem.MolToSmiles, (reactants, agents, products)))
     graph = condensed.of(smiles)
@@ -47,7 +47,7 @@ def analyse(text: str) -> Drawn:
     return Drawn(smiles, plain[0], plain[2], transformation, key)
 
 
-def _split(text: str) -> list[list[str]]:
+def split(text: str) -> list[list[str]]:
     """The structures of each role."""
     if len(text) > LONGEST_TEXT:
         raise Refusal(f"The reaction has more than {LONGEST_TEXT:,} characters.")

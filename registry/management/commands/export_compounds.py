@@ -17,5 +17,5 @@ class Command(Base):
         add_form(parser, search.SearchForm, without=["q", "mode"])
 
     def handle(self, *, query: str, mode: str, file_type: str, **options: Any) -> None:
-        compounds = search.Search(form_data(search.SearchForm, options) | {"q": query, "mode": mode}).everything()
-        sys.stdout.buffer.writelines(exporting.export(compounds, file_type))
+        asked = search.Search(form_data(search.SearchForm, options) | {"q": query, "mode": mode})
+        sys.stdout.buffer.writelines(exporting.export(asked, file_type))

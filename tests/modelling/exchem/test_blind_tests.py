@@ -10,7 +10,7 @@ from experiments.models import Experiment, Result, Run
 from experiments.services import bench, results
 from modelling.models import BlindTest, Candidate, SealedPrediction
 from modelling.services import blind_tests, sealing
-from registry.services import curation, lookup
+from registry.services import lookup, merging
 
 
 @pytest.fixture
@@ -99,7 +99,7 @@ def test_database_guards_what_is_sealed(test, train):
         with pytest.raises(DatabaseError, match="Cannot"):
             change()
     merged = remaining(test)[0]
-    curation.merge(compound=merged.compound, into=lookup.compound("Glycine"), structure_was_wrong=True)
+    merging.merge(compound=merged.compound, into=lookup.compound("Glycine"), structure_was_wrong=True)
     merged.refresh_from_db()
     assert "had seen" in merged.dropped_because
 

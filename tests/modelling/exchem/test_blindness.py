@@ -11,7 +11,7 @@ from experiments.models import Experiment, Result, Run
 from experiments.services import assays, bench, results
 from modelling.models import BlindTest
 from modelling.services import blind_tests, landscapes, ordering, promotion, sealing
-from registry.services import curation, lookup
+from registry.services import curation, lookup, merging
 
 
 @pytest.fixture
@@ -176,7 +176,7 @@ def test_candidate_whose_identity_changes_is_not_scored_as_if_it_had_not(test, z
     earlier = register("CCCCCCCCO")
     results.save_reported(Result(assay=ze41, compound=earlier, value=5))
     later = finished(sealing.request_by_hand(assay=ze41, compounds=[register("CCCCCCCCCO")])).result.chosen[0]
-    curation.merge(compound=earlier, into=later.compound, structure_was_wrong=True)
+    merging.merge(compound=earlier, into=later.compound, structure_was_wrong=True)
     assert "had a result before sealing" in fresh(later).dropped_because
 
 

@@ -36,7 +36,7 @@ def test_filters_and_shortlist(select, shelf, monkeypatch):
     assert offered("--max-price", 30) == set(shelf) - {"Cc1cccnc1", "CCP(=O)(O)O"}
     assert len(select("--solubility", "any", "--keep-reactive")) == len(shelf) + 2
     for options, cause in (
-        (("--elements", "CN"), "not an element"),
+        (("--elements", "CO"), "could be C and O, or Co"),
         (("--unwanted", "[C"), "not a valid SMARTS"),
         (("--aim", "target"), "go together"),
         (("--max-weight", 1), "0 of the 13 .* 10 too heavy"),
