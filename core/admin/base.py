@@ -60,7 +60,9 @@ class Admin(ModelAdmin):
 
     def facts(self, row: Any, **more: Any) -> Panel:
         """Its editable fields."""
-        fields = [field for field in self.opts.fields if field.editable and not field.primary_key]
+        fields = [
+            field for field in self.opts.fields if field.editable and not field.primary_key and field.name != "name"
+        ]
         return Panel(capfirst(self.opts.verbose_name), panels.facts(panels.values_of(row, fields) | more))
 
     def locked_because(self, row: Any) -> str:
@@ -119,7 +121,8 @@ class Admin(ModelAdmin):
         if row is None:
             has_own = any(one.name == "add" for one in self.operations)
             plain = Button(f"Add {self.opts.verbose_name}", "add", self.address("add"), main=True)
-            return [plain, *found] if self.has_add_permission(request) and not has_own else found
+            found += [plain] if self.has_add_permission(request) and not has_own else []
+            return sorted(found, key=lambda button: not button.main)
         is_open = not self.locked_because(row)
         if is_open and self.has_change_permission(request, row):
             found.insert(0, Button(self.edit_title, "edit", self.address("edit", row), self.edit_is_main(row)))
@@ -184,6 +187,8 @@ class Admin(ModelAdmin):
         field = super().formfield_for_dbfield(db_field, request, **kwargs)
         if field and db_field.verbose_name.startswith("pH"):
             field.label = db_field.verbose_name  # Django would write PH
+        if field and isinstance(field.widget, forms.Textarea):
+            field.widget.attrs["rows"] = 2
         if field and isinstance(field.widget, RelatedFieldWidgetWrapper):
             # Its icons would edit the other row in a pop-up.
             field.widget = field.widget.widget

@@ -46,6 +46,10 @@ def number(value: float | None, decimals: int = 1) -> str:
     return NOTHING if value is None else f"{value:z.{decimals}f}".replace("-", "−")
 
 
+def unbroken(text: str) -> SafeString:
+    return format_html('<span class="whitespace-nowrap">{}</span>', text)
+
+
 def notices(texts: Iterable[str]) -> SafeString:
     return format_html_join("", '<div class="eu-notice">{}</div>', ((text,) for text in texts))
 

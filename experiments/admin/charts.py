@@ -89,6 +89,7 @@ def ranking(results: Sequence[Result]) -> SafeString:
         "ticktext": ticks,
         "range": [len(ticks) - 0.5, -0.5],
         "zeroline": False,
+        "showgrid": True,
     }
     lying = bars | {"x": values, "error_x": _error_bars(results), "orientation": "h"}
     return figure([lying], x=IE, y="", height=90 + 17 * len(ticks), yaxis=axis, xaxis={"side": "top"})

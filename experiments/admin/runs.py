@@ -24,7 +24,7 @@ def run_table(runs: Sequence[Run], *, with_experiment: bool = False) -> SafeStri
         found = run.evaluation
         remarks = [f"Excluded: {run.excluded_because}"] if run.excluded_because else []
         remarks += [f"{run.get_deviation_display()}."] if run.deviation else []
-        last = f"{run.volumes_ml[-1]:g} mL at {run.times_h[-1]:g} h" if run.times_h else None
+        last = panels.unbroken(f"{run.volumes_ml[-1]:g} mL at {run.times_h[-1]:g} h") if run.times_h else None
         return (
             panels.link(run, f"{run.experiment}, {run.flask}" if with_experiment else run.flask),
             panels.link(run.batch, charts.solution(run)) if run.batch else "Reference",

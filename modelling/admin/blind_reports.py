@@ -200,5 +200,5 @@ def _line(candidate: Candidate) -> tuple[str, ...]:
         panels.join(panels.link(candidate.parent), f" ({number(candidate.similarity, 3)})" if candidate.parent else ""),
         f"{candidate.concentration_M:g}",
         panels.join(number(sealed.value), panels.notices([] if sealed.in_domain else ["Out of domain"])),
-        f"{number(sealed.low, 0)} to {number(sealed.high, 0)}",
+        panels.unbroken(f"{number(sealed.low, 0)} to {number(sealed.high, 0)}"),
     )

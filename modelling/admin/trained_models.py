@@ -201,11 +201,7 @@ def _answer(one: Prediction, decimals: int) -> tuple[Any, ...]:
         return panels.NOTHING, "", doubts
     interval = f"{number(one.low, decimals - 1)} to {number(one.high, decimals - 1)}"
     verdict = panels.join("Inside" if one.in_domain else "Outside", doubts)
-    return number(one.prediction, decimals), _listed([interval]), verdict
-
-
-def _listed(items: Sequence[Any]) -> SafeString:
-    return format_html_join("", '<div class="whitespace-nowrap">{}</div>', zip(items))
+    return number(one.prediction, decimals), panels.unbroken(interval), verdict
 
 
 def _lines(items: Sequence[Any]) -> SafeString:

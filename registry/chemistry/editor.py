@@ -1,7 +1,7 @@
 """Translates between a field's text and the drawing editor, which reads neither stereo groups nor queries from text."""
 
 from rdkit import Chem
-from rdkit.Chem import rdChemReactions
+from rdkit.Chem import rdChemReactions, rdDepictor
 
 from core.errors import Refusal
 from registry.chemistry import structures
@@ -20,8 +20,11 @@ def to_drawing(text: str) -> str:
     reaction = rdChemReactions.ChemicalReaction()
     adders = (reaction.AddReactantTemplate, reaction.AddAgentTemplate, reaction.AddProductTemplate)
     for side, add in zip(sides, adders, strict=True):
-        for molecule in Chem.GetMolFrags(_read(side), asMols=True, sanitizeFrags=False) if side else ():
+        for molecule in Chem.GetMolFrags(_read(side), asMols=True) if side else ():
+            # Aromatic bonds would not say which ring nitrogen has the hydrogen.
+            Chem.Kekulize(molecule, clearAromaticFlags=True)
             molecule.SetUnsignedProp("_MolFileChiralFlag", 1)
+            rdDepictor.Compute2DCoords(molecule)
             add(molecule)
     return str(rdChemReactions.ReactionToRxnBlock(reaction, separateAgents=True, forceV3000=True))
 

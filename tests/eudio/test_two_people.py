@@ -7,7 +7,7 @@ from experiments.models import Experiment, Run
 from experiments.services import assays, grid
 from registry.chemistry import substances
 from registry.chemistry.reactions import reading
-from tests.cases.reactions import SN2
+from tests.cases.reactions import PYRAZOLE, SN2
 
 
 @pytest.fixture
@@ -106,6 +106,7 @@ def test_two_people_on_one_compound(site, page, colleague, register):
         ("compound/add/", "#id_structure", "CC=CC(=O)O"),
         ("compound/", "#id_q", "[H]Oc1ccccc1"),
         ("reaction/add/", "#id_smiles", SN2),
+        ("reaction/add/", "#id_smiles", PYRAZOLE),
     ],
 )
 def test_structure_survives_the_editor(site, page, address, field, text):

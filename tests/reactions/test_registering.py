@@ -110,6 +110,7 @@ def test_users_add_synonyms_and_solvents(load, manage, api):
         ("C1CC=CCC1>>", "substructure", []),
         ("[Br-]", "substructure", [SN2]),
         ("[c:1]Cl>>[c:1][NX3;!+]", "smarts", [SNAR]),
+        ("[c:1]Cl>>[c:1]N", "any", [SNAR]),
         ("cCl>>c[N+]", "smarts", [SNAR]),
         ("[c:1]Cl>>[c:1][N+]", "smarts", []),
         ("[C:1]Br>>[C:1]O", "substructure", [SN2]),

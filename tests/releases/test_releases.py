@@ -11,6 +11,7 @@ import pytest
 from core import jobs
 from eudio.backups.writing import LEFT_EMPTY
 from modelling.learners import recipes
+from registry.chemistry import substances
 from tests.lab import Lab
 
 FOLDER = Path(__file__).with_name("26645c8")
@@ -63,6 +64,11 @@ def assert_nothing_is_lost(lab, backup):
         by_key = {row[0]: row for row in stored_rows(lab, table, columns)}
         for row in rows:
             assert row[0] in by_key, f"{table} has lost the row {row[0]}"
+            if table == "registry_batch" and substances.charge_remark(row[columns.index("smiles")]):
+                # Drawn as a bare ion, it lacked or had too many protons.
+                weight = columns.index("formula_weight")
+                assert round(abs(float(row[weight]) - float(by_key[row[0]][weight])) / 1.008, 2) in (0, 1, 2)
+                continue
             changed = [columns[at] for at in kept if not is_kept(row[at], by_key[row[0]][at])]
             assert not changed, f"{table} {row[0]} has another {changed}"
 
