@@ -15,7 +15,7 @@ from benchmarks import home
 from benchmarks.figures import Figure, seconds
 from core.parallel import cores
 from core.progress import SILENT
-from core.tables.reading import Source
+from core.tables.source import Source
 from core.tables.writing import csv_lines
 from registry.chemistry.reactions import condensed, paths
 
@@ -119,9 +119,7 @@ def measure() -> Iterator[Figure]:
     from registry.services import solvents
 
     solvents.add_standard()
-    rows = {
-        name: reaction_reproduction.read(Source(DATA / name, name), value, {}).rows for name, value in FILES.items()
-    }
+    rows = {name: reaction_reproduction.read(Source(DATA / name, name), value).rows for name, value in FILES.items()}
     yield from _accuracy(rows)
     yield from _speed(rows)
     yield from _loading()

@@ -112,10 +112,10 @@ def in_words(field: Any, value: Any) -> str:
         return str(model._base_manager.filter(pk=value).first() or f"A {model._meta.verbose_name} that is deleted")
     if field.choices:
         return str(dict(field.choices).get(value, value))
-    return _plainly(value)
+    return plainly(value)
 
 
-def _plainly(value: Any) -> str:
+def plainly(value: Any) -> str:
     match value:
         case bool():
             return "Yes" if value else "No"
@@ -126,11 +126,11 @@ def _plainly(value: Any) -> str:
         case time():
             return f"{value:%H:%M}"
         case dict():
-            return "; ".join(f"{name}: {_plainly(one)}" for name, one in value.items())
+            return "; ".join(f"{name}: {plainly(one)}" for name, one in value.items())
         case [float(), *_] if len(value) > MOST_LISTED:
-            return f"{len(value):,} readings, from {_plainly(value[0])} to {_plainly(value[-1])}"
+            return f"{len(value):,} readings, from {plainly(value[0])} to {plainly(value[-1])}"
         case list():
-            return "; ".join(map(_plainly, value))
+            return "; ".join(map(plainly, value))
     return str(value)
 
 
@@ -139,6 +139,6 @@ def _difference(field: Any, old: Any, new: Any) -> tuple[str, str]:
     if isinstance(old, list) and len(old) == len(new) > MOST_LISTED and isinstance(old[0], float):
         places = [at for at, pair in enumerate(zip(old, new, strict=True)) if pair[0] != pair[1]]
         if len(places) <= MOST_LISTED:
-            before, after = ("; ".join(f"reading {at + 1}: {_plainly(one[at])}" for at in places) for one in (old, new))
+            before, after = ("; ".join(f"reading {at + 1}: {plainly(one[at])}" for at in places) for one in (old, new))
             return before, after
     return in_words(field, old), in_words(field, new)

@@ -1,12 +1,13 @@
 """Writes many rows through COPY, several times faster than the ORM's bulk_create."""
 
+import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django.db import connection
-from django.db.models import Model
+from django.db.models import JSONField, Model
 
-from core import audit
+from core import audit, made
 
 
 def array(values: Iterable[object]) -> str:
@@ -23,7 +24,9 @@ def reserve_ids(model: type[Model], count: int) -> list[int]:
             "AS found(sequence), generate_series(1, %s)",
             [model._meta.db_table, count],
         )
-        return sorted(cursor.fetchone()[0])
+        ids = sorted(cursor.fetchone()[0])
+    made.note(model, ids)
+    return ids
 
 
 def copy_rows(model: type[Model], columns: str, rows: Sequence[Iterable[Any]]) -> None:
@@ -36,12 +39,14 @@ def copy_rows(model: type[Model], columns: str, rows: Sequence[Iterable[Any]]) -
 
 
 def insert_rows(model: type[Model], rows: Sequence[Model]) -> None:
-    """For models whose values psycopg can write as they are. The rows get their ids."""
+    """For models whose values are JSON, or can be written by psycopg as they are. The rows get their ids."""
     for row, new_id in zip(rows, reserve_ids(model, len(rows)), strict=True):
         row.pk = new_id
     fields = model._meta.concrete_fields
     columns = ", ".join(f'"{field.column}"' for field in fields)
-    copy_rows(model, columns, [[getattr(row, field.attname) for field in fields] for row in rows])
+    writers = [(field.attname, json.dumps if isinstance(field, JSONField) else None) for field in fields]
+    values = [[write(getattr(row, name)) if write else getattr(row, name) for name, write in writers] for row in rows]
+    copy_rows(model, columns, values)
 
 
 def update_rows(model: type[Model], rows: Sequence[Model], fields: Sequence[str]) -> None:

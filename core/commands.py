@@ -18,9 +18,11 @@ from django.core.management.base import BaseCommand, CommandParser
 from core import audit, files, imports, jobs
 from core.errors import Refusal
 from core.forms import cleaned
+from core.imports import choosing, pipeline
 from core.models import Job, StoredFile
 from core.names import named
 from core.progress import Progress
+from core.tables.columns import Column
 from core.tables.writing import csv_lines
 
 
@@ -132,28 +134,39 @@ class Command(BaseCommand):
         return job.result
 
 
+def add_choices(parser: ArgumentParser, columns: Sequence[Column] = ()) -> None:
+    """The options that `choosing.choices_from` reads."""
+    for name, (takes, repeated, text) in choosing.OPTIONS.items():
+        if name == "column" and columns:
+            text += f" The columns are: {', '.join(column.name for column in columns)}."
+        parser.add_argument(
+            f"--{name.replace('_', '-')}", action="append" if repeated else "store", metavar=takes, help=text
+        )
+
+
 class ImportCommand(Command):
     importer: type[imports.Importer]
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path)
-        parser.add_argument(
-            "--column",
-            action="append",
-            default=[],
-            metavar="COLUMN=HEADING",
-            help=f"say which heading holds one of: {', '.join(column.name for column in self.importer.columns)}",
-        )
-        if self.importer.all_or_nothing:
-            parser.add_argument("--partial", action="store_true", help="load the good rows even if others are bad")
         add_form(parser, self.importer.Options)
+        if self.importer.all_or_nothing:
+            parser.add_argument("--partial", action="store_true", help="Load the good rows even if others are bad.")
+        add_choices(parser, self.importer.columns)
+        parser.add_argument("--afresh", action="store_true", help=choosing.AFRESH)
 
-    def handle(self, *, file: Path, column: list[str], partial: bool = False, **given: Any) -> None:
-        options = form_data(self.importer.Options, given)
-        columns = dict(choice.partition("=")[::2] for choice in column)
+    def handle(self, *, file: Path, partial: bool = False, **given: Any) -> None:
+        options, choices = form_data(self.importer.Options, given), choosing.choices_from(given)
         with open_input(file) as content:
             upload = imports.upload(kind=self.importer.kind, file=File(content, file.name), options=options)
-        done = self.run_job(lambda: imports.start(upload, columns=columns, partial=partial))
+        try:
+            done = self.run_job(lambda: imports.start(upload, choices=choices, partial=partial))
+        except KeyboardInterrupt:
+            upload.refresh_from_db()
+            self.note(f"Import {upload.id} was interrupted. {pipeline.kept(upload)}")
+            raise
         self.print_file(done.report)
         if not done.loaded:
             sys.exit(1)
+        if done.made and not self.importer.final_because:
+            self.note(f"To take it back: undo_import {done.id}")

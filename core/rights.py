@@ -19,6 +19,11 @@ def visible_imports(user: Any) -> QuerySet[Import]:
     return Import.objects.filter(kind__in=readable)
 
 
+def may_import(user: Any, upload: Import) -> bool:
+    """Whoever may load such a file may also undo it."""
+    return user.has_perm(IMPORTERS[upload.kind].permission)
+
+
 def visible_jobs(user: Any) -> QuerySet[Job]:
     if user.has_perm(EVERY_JOB):
         return Job.objects.all()
@@ -33,7 +38,7 @@ def may_control(user: Any, job: Job) -> bool:
     if user.has_perm(EVERY_JOB):
         return True
     if upload := Import.objects.filter(id=job.parameters.get("import_id")).first():
-        return user.has_perm(IMPORTERS[upload.kind].permission)
+        return may_import(user, upload)
     rights = KINDS[job.kind].rights if job.kind in KINDS else None
     return rights is not None and user.has_perm(rights.control)
 

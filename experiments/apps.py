@@ -6,7 +6,14 @@ class ExperimentsConfig(AppConfig):
     verbose_name = "Bench"
 
     def ready(self) -> None:
-        from experiments.services import bench_upgrade, compound_filters, result_import, results, run_import  # noqa: F401
+        from experiments.services import (  # noqa: F401 (their jobs and importers)
+            bench_upgrade,
+            compound_filters,
+            import_undoing,
+            result_import,
+            results,
+            run_import,
+        )
         from registry.services import curation, merging
 
         merging.compounds_merged.connect(results.follow_merge)

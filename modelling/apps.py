@@ -9,6 +9,7 @@ class ModellingConfig(AppConfig):
         from modelling.services import (  # noqa: F401 (their jobs and importers)
             blind_tests,
             candidates,
+            import_undoing,
             landscapes,
             prediction_import,
             retraining,

@@ -117,7 +117,7 @@ class Synonym(models.Model):
         return f"name '{self.name}'"
 
 
-@audit.tracked(creation=False)
+@audit.tracked(creation=False, exclude=["row_key"])
 class Batch(models.Model):
     """A bottle of a compound."""
 
@@ -134,11 +134,13 @@ class Batch(models.Model):
     lot = models.CharField(blank=True)
     purity_percent = models.FloatField("purity (%)", null=True, blank=True)
     extra = models.JSONField("other columns", default=dict, blank=True)
+    row_key = models.UUIDField(null=True, editable=False, help_text="A hash of the file's row that it came from.")
     created_at = models.DateTimeField(db_default=Now())
 
     class Meta:
         verbose_name_plural = "batches"
         indexes = [
+            models.Index(fields=["row_key"], name="batch_row_key", condition=Q(row_key__isnull=False)),
             HashIndex(fields=["cas"], name="batch_cas", condition=~Q(cas="")),
             HashIndex(fields=["supplier_code"], name="batch_supplier_code", condition=~Q(supplier_code="")),
         ]

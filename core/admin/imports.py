@@ -7,30 +7,34 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import URLPattern, path, reverse
-from django.utils.safestring import SafeString
+from django.utils.text import capfirst
 
-from core import files, imports, rights
-from core.admin import panels
-from core.admin.base import ReadOnlyAdmin
+from core import audit, files, imports, rights
+from core.admin import import_preview, panels, submitting
+from core.admin.base import Admin, ReadOnlyAdmin
 from core.admin.jobs import status
-from core.admin.operations import Operation, operation
+from core.admin.lists import MADE_BY
+from core.admin.operations import Operation, link, operation
 from core.admin.panels import Panel
 from core.admin.widgets import styled
 from core.errors import Refusal
-from core.models import Import
+from core.imports import undoing
+from core.models import Import, Job
 
 MESSAGES_SHOWN = 200
-OTHER_COLUMNS_SHOWN = 8
+MOST_LINKED = 5
 
 
 def import_button(kind: str, explanation: str) -> Operation:
     """A list page's button that takes a file and goes on to its preview."""
     importer = imports.IMPORTERS[kind]
-    fields = {"file": forms.FileField(), **importer.Options.base_fields}
+    # The switches answer the preview's questions, so they wait there.
+    asked = {name: one for name, one in importer.Options.base_fields.items() if not isinstance(one, forms.BooleanField)}
+    fields = {"file": forms.FileField(), **asked}
 
     def upload(self: Any, request: HttpRequest, *, file: Any, **options: Any) -> HttpResponseBase:
         return redirect("admin:core_import_preview", imports.upload(kind=kind, file=file, options=options).pk)
@@ -50,12 +54,52 @@ class ImportAdmin(ReadOnlyAdmin):
         return rights.visible_imports(request.user)
 
     def outcome(self, upload: Import) -> str:
-        return upload.job.message if upload.job else "Not started."
+        if upload.undone_at:
+            return "Undone."
+        return upload.job.message.partition("\n")[0] if upload.job else "Not started."
+
+    @link("Preview", icon="preview", permission=rights.may_import, offered=lambda upload: upload.may_start, main=True)
+    def preview(self, request: HttpRequest, upload: Import) -> HttpResponseBase:
+        posted = request.method == "POST"
+        options, partial = import_preview.posted_options(request.POST), "partial" in request.POST
+        try:
+            choices, problem = import_preview.posted_choices(request.POST) if posted else None, ""
+        except Refusal as refusal:
+            choices, problem = None, str(refusal)
+        if not upload.may_start:
+            messages.info(request, "This file is already loaded, or being loaded.")
+            return redirect(panels.page_of(upload))
+        seen = imports.preview(upload, choices=choices, options=options)
+        seen.problem = problem or seen.problem
+
+        def start() -> HttpResponseBase:
+            job = imports.start(upload, choices=choices, options=options, partial=partial)
+            return redirect(panels.page_of(Import.objects.get(job=job)))
+
+        if posted and "refresh" not in request.POST and seen.may_load:
+            try:
+                return submitting.once(request, start, panels.page_of(upload))
+            except Refusal as refusal:
+                seen.problem = str(refusal)
+        form = import_preview.PreviewForm(upload, seen, upload.options if options is None else options, partial)
+        context = {"preview": import_preview.above(seen), "form": styled(form), "original": upload}
+        return self.page(request, f"Preview of {upload}", submit="Load", refresh="Preview again", **context)
+
+    @operation(
+        "Undo",
+        icon="undo",
+        permission=rights.may_import,
+        form=undoing.UndoForm,
+        offered=lambda upload: not undoing.why_not(upload),
+        preview=lambda request, upload: _before_undoing(upload),
+        explanation="Its rows are deleted, and those that it extended are put back as they were. The file is kept.",
+    )
+    def undo(self, request: HttpRequest, upload: Import, *, discard_edits: bool) -> Job:
+        return imports.request_undo(upload=upload, discard_edits=discard_edits)
 
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view
         return [
-            path("<int:import_id>/preview/", view(self.preview), name="core_import_preview"),
             path("<int:import_id>/download/<slug:which>/", view(self.download), name="core_import_download"),
             *super().get_urls(),
         ]
@@ -71,19 +115,25 @@ class ImportAdmin(ReadOnlyAdmin):
             "Rejected rows": download("rejects"),
             **{name.replace("_", " ").capitalize(): value for name, value in upload.options.items() if value},
         }
-        may_load = request.user.has_perm(imports.IMPORTERS[upload.kind].permission)
-        if may_load and not upload.loaded and (upload.job is None or upload.job.finished):
-            address = reverse("admin:core_import_preview", args=[upload.pk])
-            details["Next"] = panels.anchor(address, "Back to the preview, to match columns or load the good rows")
-        shown = [
-            Panel("Import", panels.join(status(upload.job, follow=False) if upload.job else "", panels.facts(details)))
-        ]
+        chosen = upload.chosen
+        details |= {
+            "Columns chosen": panels.pairs({name: heading or "none" for name, heading in chosen.columns.items()}),
+            "Units chosen": panels.pairs(chosen.units),
+            "Ignored": ", ".join(chosen.ignored),
+            "Undone": upload.undone_at and audit.plainly(upload.undone_at),
+        }
+        state = status(upload.job, follow=False) if upload.job else ""
+        shown = [Panel("Import", panels.join(state, panels.facts(details)))]
+        if not upload.undone_at and upload.job and upload.job.finished:
+            shown += _made(upload)
         if upload.report:
             text = "".join(codecs.iterdecode(islice(files.chunks(upload.report), 1), "utf-8", "ignore"))
             remarks = [line for line in csv.reader(text.splitlines(keepends=True)[1:]) if line[3:] and line[3]]
             remarks.sort(key=lambda line: line[1] != imports.Status.REJECTED)
             if remarks:
-                lines = panels.table(["Row", "Status", "Compound", "Message"], remarks[:MESSAGES_SHOWN])
+                # Reports of the first release have no place.
+                placed = [("".join(line[4:]) or f"Row {line[0]}", *line[1:4]) for line in remarks[:MESSAGES_SHOWN]]
+                lines = panels.table(["In the file", "Status", "Compound", "Message"], placed)
                 shown.append(Panel("Remarks", lines, f"At most {MESSAGES_SHOWN}; the downloads have all."))
         return shown
 
@@ -93,47 +143,39 @@ class ImportAdmin(ReadOnlyAdmin):
             raise Http404
         return files.download(getattr(upload, which))
 
-    def preview(self, request: HttpRequest, import_id: int) -> HttpResponseBase:
-        upload = self.found(request, str(import_id))
-        importer = imports.IMPORTERS[upload.kind]
-        if not request.user.has_perm(importer.permission):
-            raise PermissionDenied
-        posted = {column.name: request.POST.get(f"column-{column.name}") for column in importer.columns}
-        chosen = {name: heading for name, heading in posted.items() if heading is not None} or upload.columns
-        partial = "partial" in request.POST
-        seen = imports.preview(upload, columns=chosen)
-        if request.method == "POST" and "refresh" not in request.POST and not seen.problem:
-            try:
-                imports.start(upload, columns=chosen, partial=partial)
-                return redirect(panels.page_of(upload))
-            except Refusal as refusal:
-                seen.problem = str(refusal)
-        if seen.problem:
-            messages.error(request, seen.problem)
 
-        form = forms.Form()
-        choices = [("", "(none)"), *((heading, heading) for heading in seen.headings)]
-        for column in importer.columns:
-            form.fields[f"column-{column.name}"] = forms.ChoiceField(
-                label=column.name, choices=choices, required=False, initial=seen.columns.get(column.name, "")
+def _made(upload: Import) -> list[Panel]:
+    found = {
+        capfirst(rows.model._meta.verbose_name_plural): links
+        for rows in undoing.rows_made(upload)
+        if admin.site.is_registered(rows.model) and (links := _links(rows, upload))
+    }
+    for model in undoing.RULES.extended:
+        if admin.site.is_registered(model) and (links := _links(undoing.rows_extended(upload, model), None)):
+            found[capfirst(f"{model._meta.verbose_name_plural} changed")] = links
+    return [Panel("What it made", panels.facts(found))] if found else []
+
+
+def _links(rows: QuerySet[Any], upload: Import | None) -> str:
+    first = list(rows.order_by("pk")[: MOST_LINKED + 1])
+    links = [panels.link(row) for row in first[:MOST_LINKED]]
+    if first[MOST_LINKED:]:
+        text = f"All {rows.count():,}"
+        # A list that fetches its own rows, as a search does, cannot be narrowed.
+        is_plain = type(admin.site.get_model_admin(rows.model)).fetch is Admin.fetch  # type: ignore[attr-defined]
+        whole = upload and is_plain and panels.anchor(panels.list_of(rows.model, **{MADE_BY: upload.id}), text)
+        links.append(whole or f"{rows.count():,} in all")
+    return panels.join(*(panels.join(one, "\n") for one in links)) if links else ""
+
+
+def _before_undoing(upload: Import) -> list[Panel]:
+    found, shown = undoing.obstacles(upload), _made(upload)
+    for title, rows in (("Edited since", found.edited), ("It cannot be undone while these rest on it", found.built_on)):
+        named = [
+            panels.join(
+                capfirst(row._meta.verbose_name), ": ", panels.link(row) if admin.site.is_registered(type(row)) else row
             )
-        if importer.all_or_nothing:
-            label = "Load the good rows even if others are bad"
-            form.fields["partial"] = forms.BooleanField(label=label, required=False, initial=partial)
-        first_rows = Panel("First rows", _preview_table(seen))
-        explanation = "Check which heading holds what. Nothing is stored until you load the file."
-        context = {"panels": [first_rows], "form": styled(form), "explanation": explanation, "original": upload}
-        return self.page(request, f"Preview of {upload}", submit="Load", refresh="Preview again", **context)
-
-
-def _preview_table(seen: imports.Preview) -> SafeString:
-    others = [heading for heading in seen.headings if heading not in seen.columns.values()][:OTHER_COLUMNS_SHOWN]
-    lines = [
-        (
-            row.number,
-            panels.notices([problem] if problem else []),
-            *(row.cells.get(heading, "")[:60] for heading in [*seen.columns.values(), *others]),
-        )
-        for row, problem in seen.rows
-    ]
-    return panels.table(["Row", "", *seen.columns, *(f"“{heading}”" for heading in others)], lines, "No rows to show.")
+            for row in rows
+        ]
+        shown = [Panel(title, panels.bullets(named)), *shown] if rows else shown
+    return shown

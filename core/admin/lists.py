@@ -6,6 +6,11 @@ from django.http import HttpRequest
 from unfold.views import ChangeList
 
 from core.errors import Refusal
+from core.made import Made
+from core.models import Import
+
+# Narrows any list to the rows that an import made.
+MADE_BY = "made_by_import"
 
 
 class UncountedList(ChangeList):
@@ -13,8 +18,18 @@ class UncountedList(ChangeList):
 
     def get_filters_params(self, params: Any = None) -> Any:
         given = super().get_filters_params(params)
-        own = {"export", *self.model_admin.own_parameters()}
+        own = {"export", MADE_BY, *self.model_admin.own_parameters()}
         return {name: value for name, value in given.items() if name not in own}
+
+    def get_queryset(self, request: HttpRequest, exclude_parameters: Any = None) -> Any:
+        rows = super().get_queryset(request, exclude_parameters)
+        if MADE_BY not in request.GET:
+            return rows
+        number = request.GET[MADE_BY]
+        upload = Import.objects.filter(id=number).first() if number.isdecimal() and len(number) < 18 else None
+        if upload is None:
+            raise IncorrectLookupParameters
+        return rows.filter(pk__in=Made(upload.made).ids(self.model))
 
     def get_results(self, request: HttpRequest) -> None:
         if not 1 <= self.page_num <= 10**6:

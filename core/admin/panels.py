@@ -54,6 +54,12 @@ def notices(texts: Iterable[str]) -> SafeString:
     return format_html_join("", '<div class="eu-notice">{}</div>', ((text,) for text in texts))
 
 
+def bullets(items: Iterable[Any]) -> SafeString:
+    return format_html(
+        '<ul class="eu-bullets">{}</ul>', format_html_join("", "<li>{}</li>", ((item,) for item in items))
+    )
+
+
 def table(header: Sequence[str], rows: Iterable[Sequence[Any]], empty: str = "None yet.") -> SafeString:
     return render_to_string("core/table.html", {"header": header, "rows": list(rows), "empty": empty})
 
@@ -61,6 +67,10 @@ def table(header: Sequence[str], rows: Iterable[Sequence[Any]], empty: str = "No
 def facts(values: Mapping[str, Any]) -> SafeString:
     shown = ((name, value) for name, value in values.items() if value not in (None, ""))
     return format_html('<dl class="eu-facts">{}</dl>', format_html_join("", "<dt>{}</dt><dd>{}</dd>", shown))
+
+
+def pairs(values: Mapping[str, Any]) -> str:
+    return "\n".join(f"{name}: {value}" for name, value in values.items())
 
 
 def preformatted(text: str) -> SafeString:

@@ -1,17 +1,19 @@
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import partial
 from typing import Any, ClassVar, Generic, TypeVar
 
 from django import forms
 
 from core.errors import Refusal
 from core.forms import cleaned
-from core.tables.columns import Column, count_known
-from core.tables.reading import Source, Table, read_table
+from core.tables.choices import Choices, Doubt
+from core.tables.columns import Column
+from core.tables.reading import Wanted, read_table
 from core.tables.rows import Layout, Row
+from core.tables.source import Source
+from core.tables.table import Table
 
 Parsed = TypeVar("Parsed")
 
@@ -35,9 +37,11 @@ class Importer(ABC, Generic[Parsed]):
 
     kind: ClassVar[str]
     permission: ClassVar[str]
-    columns: ClassVar[Sequence[Column]]
-    # The file needs at least one of these columns.
-    one_of: ClassVar[Sequence[str]] = ()
+    columns: Sequence[Column]
+    # The file needs a column of each of these groups.
+    needs: Sequence[Sequence[str]] = ()
+    # A workbook's sheets load together if they have one of these columns. None says that they always may.
+    sheets_told_apart_by: Sequence[str] | None = ()
     # Whether one bad row holds back the whole file, unless the user chooses otherwise.
     all_or_nothing: ClassVar[bool] = True
     # Turns a row into what `write` takes, or raises Refusal. It touches no database, and for `on_all_cores` it is
@@ -45,8 +49,8 @@ class Importer(ABC, Generic[Parsed]):
     parse: Callable[[Row], Parsed]
     on_all_cores: ClassVar[bool] = False
 
-    # Whether it makes use of the headings that match no column.
-    takes_other_columns: bool = True
+    # Why such an import cannot be undone, if so.
+    final_because: ClassVar[str] = ""
 
     class Options(forms.Form):
         """The choices that come with a file. The admin, REST and the command all take them from here."""
@@ -54,16 +58,35 @@ class Importer(ABC, Generic[Parsed]):
     def __init__(self, options: dict[str, Any]) -> None:
         self.options = cleaned(self.Options(options))
 
-    def read(self, source: Source) -> Table:
-        return read_table(source, partial(count_known, self.columns))
+    @property
+    def wanted(self) -> Wanted:
+        return Wanted(self.columns, self.needs, self.sheets_told_apart_by)
 
-    def layout(self, table: Table, chosen: Mapping[str, str]) -> Layout:
-        return Layout.of(table, self.columns, chosen)
+    def read(self, source: Source, wanted: Wanted) -> Table:
+        return read_table(source, wanted)
+
+    def layout(self, table: Table, choices: Choices) -> Layout:
+        return Layout.of(table, self.columns, choices)
 
     def check(self, layout: Layout) -> None:
-        for needed in [*([column.name] for column in self.columns if column.required), self.one_of]:
-            if needed and not any(name in layout.matches for name in needed):
-                raise Refusal(f"The file has no column headed {' or '.join(needed)}: rename or choose one.")
+        if missing := self.wanted.missing(layout.matches):
+            raise Refusal(f"The file has no column headed {' or '.join(missing)}: rename or choose one.")
+
+    def doubts(self, first_rows: Sequence[Row]) -> list[Doubt]:
+        """What the file leaves open, given what is stored. It writes nothing."""
+        return []
+
+    def plan(self, first_rows: Sequence[Row]) -> list[str]:
+        """What loading will create or extend. It writes nothing."""
+        return []
+
+    @abstractmethod
+    def as_stored(self, row: Row, parsed: Parsed) -> dict[str, Any]:
+        """For the preview: the row's values as they will be stored, by label. It writes nothing."""
+
+    def about_unused(self, layout: Layout, table: Table) -> str:
+        unused = [heading for heading in layout.others(table.headings) if table.filled(heading)]
+        return f"Kept with each row, but not used: {', '.join(unused[:20])}." if unused else ""
 
     @abstractmethod
     def write(self, batch: Sequence[tuple[Row, Parsed]]) -> Iterable[RowOutcome]:

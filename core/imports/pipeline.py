@@ -1,7 +1,7 @@
-from collections.abc import Iterator, Mapping
+"""Keeps an uploaded file, and loads it as a job."""
+
+from collections.abc import Iterator
 from contextlib import nullcontext
-from dataclasses import dataclass, field, replace
-from itertools import islice
 from typing import Any
 
 from django.core.files import File
@@ -9,17 +9,22 @@ from django.db import transaction
 
 from core import files, jobs
 from core.errors import Refusal
+from core.imports import undoing
 from core.imports.importer import IMPORTERS, Importer, RowOutcome, Status
+from core.imports.opening import open_table
 from core.imports.report import Report
+from core.jobs.runner import Superseded
 from core.models import Import, Job
 from core.progress import Progress
-from core.tables.columns import match
+from core.tables import limits
+from core.tables.choices import Choices, require_none
 from core.tables.parsing import parse_rows
-from core.tables.reading import Source
-from core.tables.rows import Row, rows
+from core.tables.rows import Row, first_rows, rows
+from core.tables.source import Source
+from core.tables.table import Table
 
-PREVIEW_ROWS = 20
 SHORT_JOB_BYTES = 200_000
+USUAL_COMPRESSION = 20
 
 
 @transaction.atomic
@@ -30,43 +35,22 @@ def upload(*, kind: str, file: File, options: dict[str, Any]) -> Import:
     return Import.objects.create(kind=kind, file=files.store(file.name or "upload", file), options=options)
 
 
-@dataclass
-class Preview:
-    headings: list[str] = field(default_factory=list)
-    columns: dict[str, str] = field(default_factory=dict)
-    rows: list[tuple[Row, str]] = field(default_factory=list)
-    problem: str = ""
-
-
-def preview(upload: Import, *, columns: Mapping[str, str]) -> Preview:
-    """How the file's first rows would be read, and what is wrong with them."""
-    importer = IMPORTERS[upload.kind](upload.options)
-    seen = Preview()
-    with files.on_disk(upload.file) as path:
-        try:
-            table = importer.read(Source(path, upload.file.name))
-            seen.headings = table.headings
-            # The plain guesses first, so that they are there to correct even if a heading is refused.
-            unguarded = [replace(column, guarded=False) for column in importer.columns]
-            seen.columns = {name: found.heading for name, found in match(unguarded, table.headings, columns).items()}
-            layout = importer.layout(table, columns)
-            seen.columns = {name: found.heading for name, found in layout.matches.items()}
-            importer.check(layout)
-            for batch in parse_rows(importer.parse, islice(rows(table, layout), PREVIEW_ROWS)):
-                seen.rows = [(row, str(answer) if isinstance(answer, Refusal) else "") for row, answer in batch]
-        except Refusal as refusal:
-            seen.problem = str(refusal)
-    return seen
-
-
 @transaction.atomic
-def start(upload: Import, *, columns: Mapping[str, str] | None = None, partial: bool = False) -> Job:
+def start(
+    upload: Import, *, choices: Choices | None = None, options: dict[str, Any] | None = None, partial: bool = False
+) -> Job:
+    """A file that was undone loads as a new import."""
     upload = Import.objects.select_for_update().get(id=upload.id)
-    if upload.loaded or (upload.job and not upload.job.finished):
+    if not upload.may_start:
         raise Refusal("This file is already loaded, or being loaded.")
-    upload.columns = upload.columns if columns is None else dict(columns)
-    upload.partial = partial
-    kind = import_small_file if upload.file.size < SHORT_JOB_BYTES else import_large_file
+    if upload.undone_at:
+        upload = Import.objects.create(
+            kind=upload.kind, file=upload.file, options=upload.options, columns=upload.columns, choices=upload.choices
+        )
+    upload.chosen, upload.partial = choices or upload.chosen, partial
+    upload.options = upload.options if options is None else IMPORTERS[upload.kind](options).options
+    size = upload.file.size * (USUAL_COMPRESSION if upload.file.name.lower().endswith(".gz") else 1)
+    kind = import_small_file if size < SHORT_JOB_BYTES else import_large_file
     upload.job = jobs.enqueue(kind, title=f"Import {upload.kind} from {upload}", import_id=upload.id)
     upload.save()
     return upload.job
@@ -83,55 +67,95 @@ def import_large_file(progress: Progress, *, import_id: int) -> jobs.Finish:
 
 
 def _load(progress: Progress, upload: Import) -> jobs.Finish:
+    job = jobs.current_job()
+    if upload.undone_at or upload.loaded or (job and upload.job_id != job.id):
+        raise Refusal("This import has since been started anew, or undone: see its page.")
     if IMPORTERS[upload.kind].all_or_nothing:
         # In the transaction that ends the job, so that one which is cancelled or killed has loaded nothing.
         return lambda: _write(progress, upload)()
-    return _write(progress, upload)
+    try:
+        return _write(progress, upload)
+    except Superseded:
+        upload.refresh_from_db()
+        Job.objects.filter(id=upload.job_id or 0, state=Job.State.CANCELLED).update(
+            message=f"Cancelled. {kept(upload)}"
+        )
+        raise
+    except Refusal as refusal:
+        upload.refresh_from_db()
+        raise Refusal(f"{refusal} {kept(upload)}" if upload.made else str(refusal)) from None
+
+
+def kept(upload: Import) -> str:
+    """What an import that did not end has left in the lab."""
+    if summary := undoing.summary(upload):
+        return f"It kept what its first {sum(upload.counts.values()):,} rows made: {summary}. That can be undone."
+    return "Nothing was kept."
 
 
 def _write(progress: Progress, upload: Import) -> jobs.Finish:
     importer = IMPORTERS[upload.kind](upload.options)
     with files.on_disk(upload.file) as path:
-        progress.part(0, 0.02, "Reading the file")
-        table = importer.read(Source(path, upload.file.name))
-        layout = importer.layout(table, upload.columns)
+        reading, total = progress.part(0, 0.02, "Reading the file"), 0
+
+        def carry_on() -> None:
+            if not total:  # once the rows are counted, each batch reports
+                reading(0)
+
+        opened = open_table(importer, Source(path, upload.file.name, upload.chosen, carry_on))
+        table = opened.table
+        layout = importer.layout(table, opened.choices)
+        require_none(layout.doubts)
         importer.check(layout)
-        # Reading to the end first finds a damaged file before anything is written.
-        total = sum(1 for _ in table.records())
-        if not total:
-            raise Refusal(f"{upload} has no rows below its header.")
+        require_none(importer.doubts(first_rows(table, layout)))
+        total = _count(table, upload)
         report = Report(table.headings)
         loading = progress.part(0.02, 1, f"Loading {total:,} rows")
         # Otherwise each batch is stored as it comes, and a job that is taken up again finds it existing.
-        with transaction.atomic() if importer.all_or_nothing else nullcontext():
-            for row, outcome in _outcomes(importer, rows(table, layout)):
-                report.add(row, outcome)
-                if row.number % 100 == 1:
-                    loading(row.number / total)
+        with transaction.atomic() if importer.all_or_nothing else nullcontext(), undoing.recording(upload):
+            for last in _write_batches(importer, upload, rows(table, layout), report):
+                loading(last / total)
             upload.loaded = upload.partial or not (importer.all_or_nothing and report.first_error)
             if upload.loaded:
-                remarks = importer.finish()
+                remarks = [opened.remark, *table.remarks, importer.about_unused(layout, table), *importer.finish()]
+                upload.chosen, upload.headings = opened.choices, table.headings
             else:
                 transaction.set_rollback(True)
                 report.mark_not_loaded()
-
-    unused = [] if importer.takes_other_columns else layout.others(table.headings)
+                upload.made = {}
 
     def finish() -> jobs.Outcome:
         report.store(upload)
         counts = ", ".join(f"{count:,} {status}" for status, count in sorted(report.counts.items()))
         if upload.loaded:
-            ignored = [f"Columns that were not used: {', '.join(unused[:20])}."] if unused else []
-            return jobs.Outcome("\n".join([f"Rows: {counts}.", *ignored, *remarks]), upload)
+            return jobs.Outcome("\n".join([f"Rows: {counts}.", *filter(None, remarks)]), upload)
         return jobs.Outcome(f"Nothing was loaded ({counts}). {report.first_error}", upload)
 
     return finish
 
 
-def _outcomes(importer: Importer[Any], source: Iterator[Row]) -> Iterator[tuple[Row, RowOutcome]]:
+def _count(table: Table, upload: Import) -> int:
+    """Reading to the end first finds a damaged file before anything is written."""
+    total = 0
+    for total, _ in enumerate(table.records(), 1):
+        if total > limits.MOST_ROWS:
+            raise Refusal(f"{upload} has more than {limits.MOST_ROWS:,} rows: split it.")
+    if not total:
+        raise Refusal(f"{upload} has no rows below its header.")
+    return total
+
+
+def _write_batches(importer: Importer[Any], upload: Import, source: Iterator[Row], report: Report) -> Iterator[int]:
+    """Yields how many rows are done, between batches."""
     for batch in parse_rows(importer.parse, source, on_all_cores=importer.on_all_cores):
+        yield batch[0][0].number - 1
         good = [(row, parsed) for row, parsed in batch if not isinstance(parsed, Refusal)]
         with transaction.atomic(savepoint=False):
+            if not Import.objects.select_for_update().filter(id=upload.id, undone_at=None).exists():
+                raise Superseded
             written = iter(list(importer.write(good)))
-        for row, parsed in batch:
-            yield row, RowOutcome(Status.REJECTED, str(parsed)) if isinstance(parsed, Refusal) else next(written)
+            for row, parsed in batch:
+                report.add(
+                    row, RowOutcome(Status.REJECTED, str(parsed)) if isinstance(parsed, Refusal) else next(written)
+                )
+            Import.objects.filter(id=upload.id).update(made=upload.made, counts=report.counts)

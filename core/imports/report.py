@@ -14,7 +14,7 @@ from core.models import Import
 from core.tables.rows import Row
 from core.tables.writing import csv_line, unguard
 
-HEADER = ("row", "status", "compound", "message")
+HEADER = ("row", "status", "compound", "message", "place")
 REASON = "reason for rejection"
 
 
@@ -28,9 +28,11 @@ class Report:
 
     def add(self, row: Row, outcome: RowOutcome) -> None:
         self.counts[outcome.status] += 1
-        self._outcomes.write(csv_line((row.number, outcome.status, outcome.compound, outcome.message)).encode())
+        self._outcomes.write(
+            csv_line((row.number, outcome.status, outcome.compound, outcome.message, row.place)).encode()
+        )
         if outcome.status == Status.REJECTED:
-            reason = f"Row {row.number}: {outcome.message}"
+            reason = f"{row.place}: {outcome.message}"
             self.first_error = self.first_error or reason
             self._rejects.write(csv_line([*(row.cells.get(heading) for heading in self.headings), reason]).encode())
 
@@ -38,10 +40,10 @@ class Report:
         with self._outcomes as written:
             written.seek(0)
             self._outcomes = self._spool(HEADER)
-            for number, status, _, message in islice(csv.reader(map(bytes.decode, written)), 1, None):
+            for number, status, _, message, place in islice(csv.reader(map(bytes.decode, written)), 1, None):
                 rejected = status == Status.REJECTED
                 line = (number, status, "", unguard(message)) if rejected else (number, Status.SKIPPED, "", "")
-                self._outcomes.write(csv_line(line).encode())
+                self._outcomes.write(csv_line((*line, place)).encode())
         bad = self.counts[Status.REJECTED]
         self.counts = +Counter[str]({Status.REJECTED: bad, Status.SKIPPED: self.counts.total() - bad})
 

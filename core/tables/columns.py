@@ -1,17 +1,26 @@
-"""Matches a file's headings to the columns that an importer wants, units included."""
+"""The columns that an importer wants, and how a heading names one of them and its unit."""
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
-from core.errors import Refusal
+LONGEST_HEADING = 100
+# Parts of units, by which one that a column does not know is still seen to be a unit.
+_UNIT_WORD = re.compile(
+    r"%|pp[mbt]|wt|[munpk]?(mol|g|l|m)|[cd]m[23]?|[hkm]?pa|m?bar|atm|torr|psi|mmhg|db|per|days?|weeks?|ms|x?1[0e]\w*|[dfk]"
+)
+_STATED = re.compile(r"(.*\S)\s*[(\[]([^()\[\]]*)[)\]]([^()\[\]/]*)|(.*?(?:\s|[)\]]))/(.*)")
+_MAGNESIUM = re.compile(r"(?<![A-Za-z])Mg(?![A-Za-z]|\s*/\s*[mM]?[Ll]|\s+[Ll]\W?1)")
+# Chemists write a concentration in square brackets.
+_BRACKETED = re.compile(r"(?i)^\[(inh\w*|additive|compound|[cix]|[^]]+(?=]\s*\S))]")
+_CAMEL = re.compile(r"(?<=[a-z]{3})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 
 
 @lru_cache(maxsize=4096)
 def words(text: str) -> tuple[str, ...]:
-    folded = unicodedata.normalize("NFKC", text).casefold().replace("μ", "u")
+    folded = unicodedata.normalize("NFKC", text.replace("º", "°")).casefold().replace("μ", "u")
     return tuple(re.findall(r"[^\W_]+|%", folded))
 
 
@@ -20,110 +29,160 @@ def plain(text: str) -> str:
     return "".join(words(text))
 
 
+def is_unit_like(text: str) -> bool:
+    return any(map(_UNIT_WORD.fullmatch, words(text)))
+
+
+@lru_cache(maxsize=4096)
+def _name_and_unit(heading: str) -> tuple[tuple[str, ...], str]:
+    """A heading's words, apart from what it states in its last brackets or after a slash."""
+    text = _BRACKETED.sub(r"concentration \1 ", _MAGNESIUM.sub("magnesium", heading[:LONGEST_HEADING]))
+    text = re.sub(r"\((\d)\)", r" \1 ", text)
+    stated = ""
+    if found := _STATED.fullmatch(text):
+        text, stated = (f"{found[1]} {found[3]}", found[2]) if found[1] else (found[4], found[5])
+    return words(_CAMEL.sub(" ", text)), stated.strip()
+
+
+@dataclass(frozen=True)
+class Unit:
+    """A number in this unit, times the factor and plus the offset, is in the unit that Eudio stores."""
+
+    name: str
+    factor: float = 1.0
+    offset: float = 0.0
+    # For a concentration: the result is in g/L, and still needs a formula weight.
+    by_mass: bool = False
+
+    def convert(self, value: float) -> float:
+        # Rounded, so that 50 mM is the very number that 0.05 M is.
+        return value if self.factor == 1 and not self.offset else float(f"{value * self.factor + self.offset:.12g}")
+
+
+def units(*kinds: tuple[str, float] | Unit) -> Mapping[str, Unit]:
+    """Each name lists the unit's spellings, divided by `|`. The first unit is the one that Eudio stores."""
+    found: dict[str, Unit] = {}
+    for kind in kinds:
+        unit = kind if isinstance(kind, Unit) else Unit(*kind)
+        spellings = unit.name.split("|")
+        found |= dict.fromkeys(map(plain, spellings), Unit(spellings[0], unit.factor, unit.offset, unit.by_mass))
+    return found
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A heading, as one column sees it."""
+
+    words: tuple[str, ...]
+    unit: Unit | None = None
+    # What the heading gives as its unit, if the column does not know that.
+    unknown_unit: str = ""
+
+
 @dataclass(frozen=True)
 class Column:
     name: str
-    # In order of preference, for files that have several.
+    # In order of preference, for files that have several. The name comes first unless it is listed.
     aliases: tuple[str, ...] = ()
-    # Each unit's factor to the unit that Eudio stores, which is the one assumed when none is given.
-    units: Mapping[str, float] = field(default_factory=dict)
-    required: bool = False
-    # Whether other words may follow the name, as in `IE ZE41`.
+    units: Mapping[str, Unit] = field(default_factory=dict)
+    # Patterns for single words of a heading: those that name the column, and those that change nothing beside its name.
+    named_by: str = ""
+    company: str = ""
+    # Whether any words may follow the name, as in `IE ZE41`.
     open_ended: bool = False
-    # Whether a heading that only resembles it stops the import.
-    guarded: bool = True
+    # For a column whose absence changes what is stored: words by which an unused heading may be this column.
+    hinted_by: str = ""
+    # Whether the numbers under an unused heading may be this column.
+    looks_like: Callable[[Sequence[float]], bool] | None = None
+    # The same for a cell that is no number.
+    cell_like: str = ""
+    # Whether numbers without a unit are unlikely to be in the stored one.
+    needs_unit: Callable[[Sequence[float]], bool] | None = None
+    # Whether two headings that both fit are likely to be different things, as two concentrations are.
+    asks_among_several: bool = False
 
     @cached_property
     def spellings(self) -> list[str]:
-        return [plain(spelling) for spelling in (self.name, *self.aliases)]
+        listed = self.aliases if self.name in self.aliases else (self.name, *self.aliases)
+        return [plain(spelling) for spelling in listed]
 
-    def factor(self, unit: str) -> float | None:
-        return next((factor for name, factor in self.units.items() if plain(name) == plain(unit)), None)
+    @cached_property
+    def unit_names(self) -> list[str]:
+        return list(dict.fromkeys(unit.name for unit in self.units.values()))
 
-    def split(self, heading: str) -> tuple[int, str] | None:
-        """If the heading starts with one of the spellings: the rank of the longest, and what follows it."""
-        parts = words(heading)
-        for count in range(min(len(parts), 6), 0, -1):
-            if (start := "".join(parts[:count])) in self.spellings:
-                rest = parts[count:]
-                return self.spellings.index(start), "".join(rest[1:] if rest[:1] == ("in",) else rest)
-        whole = "".join(parts)
-        for rank, spelling in enumerate(self.spellings):
-            if whole.startswith(spelling) and self.factor(whole.removeprefix(spelling)):
-                return rank, whole.removeprefix(spelling)
-        return None
+    def unit(self, text: str) -> Unit | None:
+        return self.units.get(plain(text))
 
-    def rank(self, heading: str) -> int | None:
-        found = self.split(heading)
-        return found[0] if found and (not found[1] or self.factor(found[1])) else None
+    def read(self, heading: str) -> Reading:
+        name, stated = _name_and_unit(heading)
+        if not self.units:
+            return Reading(name + words(stated))
+        proper = [word for word in words(stated) if not self._is_company(word)]
+        if unit := self.unit(stated) or self.unit("".join(proper)):
+            return self._with_rest(name, unit)
+        if "".join((whole := self._unit_among(name + words(stated))).words) in self.spellings and whole.unit:
+            return whole
+        name += () if proper else words(stated)
+        found = self._unit_among(name)
+        if proper and (is_unit_like(" ".join(proper)) or not (self.open_ended or found.unit)):
+            return Reading(name, None, stated)
+        return Reading(found.words + tuple(proper), found.unit, found.unknown_unit)
+
+    def _unit_among(self, name: tuple[str, ...]) -> Reading:
+        """As in `conc_mM`, `time in h`, `% IE` and `volumeml`."""
+        if "".join(name) in self.spellings:
+            return Reading(name)
+        for start in (*range(1, len(name)), 0):
+            if unit := self.unit("".join(name[start:])):
+                return self._with_rest(name[:start], unit)
+        for end in range(len(name) - 1, 0, -1):
+            # A single letter at the start is a symbol, as `m` is in `m Mg`.
+            if (unit := self.unit(first := "".join(name[:end]))) and (len(first) > 1 or first == "%"):
+                return self._with_rest(name[end:], unit)
+        whole = "".join(name)
+        for spelling in self.spellings:
+            if len(spelling) > 2 and whole.startswith(spelling) and (unit := self.unit(whole.removeprefix(spelling))):
+                return Reading((spelling,), unit)
+        return self._with_rest(name, None)
+
+    def _with_rest(self, name: tuple[str, ...], unit: Unit | None) -> Reading:
+        """With more of a unit among its words, as in `conc 10-3 M` or `mL per g`, the unit is unknown."""
+        name = name[:-1] if name[-1:] == ("in",) else name
+        stray = [word for word in name[1:] if _UNIT_WORD.fullmatch(word) and not self._is_company(word)]
+        if stray and "".join(name) not in self.spellings:
+            return Reading(name, None, " ".join([*name[name.index(stray[0], 1) :], unit.name if unit else ""]).strip())
+        return Reading(name, unit)
+
+    def _is_company(self, word: str) -> bool:
+        return word in ("of", "the") or bool(self.company and re.fullmatch(self.company, word))
+
+    def rank(self, heading: str) -> tuple[bool, int] | None:
+        """None unless the heading surely names this column. The lowest is the best, and starts with False if exact."""
+        found = self.read(heading)
+        if found.unknown_unit or len(heading) > LONGEST_HEADING:
+            return None
+        if (whole := "".join(found.words)) in self.spellings:
+            return False, self.spellings.index(whole)
+        proper = [word for word in found.words if not self._is_company(word)]
+        if (core := "".join(proper)) in self.spellings:
+            return True, self.spellings.index(core)
+        named = len(proper) == 1 and re.fullmatch(self.named_by, core) and (len(core) > 1 or found.unit)
+        # Such as `Inhibitor (mM)`.
+        by_unit = found.words and not proper and found.unit and found.unit.name != "%"
+        starts = self.open_ended and any("".join(proper[:count]) in self.spellings for count in (1, 2, 3))
+        return (True, len(self.spellings)) if named or by_unit or starts else None
 
 
 @dataclass(frozen=True)
 class Match:
     column: Column
     heading: str
-    factor: float = 1.0
+    # None if neither the heading nor the user gives one.
+    unit: Unit | None = None
+    # The heading of a column that gives each row's unit.
+    unit_heading: str = ""
 
 
 def count_known(columns: Sequence[Column], headings: Sequence[str]) -> int:
-    short = [heading for heading in headings[:200] if len(heading) < 100]
+    short = [heading for heading in headings[:200] if 0 < len(heading) <= LONGEST_HEADING and not heading[0].isdigit()]
     return sum(any(column.rank(heading) is not None for heading in short) for column in columns)
-
-
-def match(columns: Sequence[Column], headings: Sequence[str], chosen: Mapping[str, str]) -> dict[str, Match]:
-    """`chosen` maps column names to headings and overrules the guesses; an empty heading leaves a column out."""
-    by_name = {column.name: column for column in columns}
-    matches = {}
-    for name, heading in chosen.items():
-        if name not in by_name:
-            raise Refusal(f"There is no column '{name}' to fill; there are {', '.join(by_name)}.")
-        if heading and heading not in headings:
-            raise Refusal(f"The file has no heading '{heading}'.")
-        if heading:
-            matches[name] = _with_unit(by_name[name], heading)
-
-    def free() -> list[str]:
-        taken = {found.heading for found in matches.values()}
-        return [heading for heading in headings if heading not in taken]
-
-    for column in columns:
-        ranked = sorted((rank, heading) for heading in free() if (rank := column.rank(heading)) is not None)
-        if ranked and column.name not in chosen:
-            best = ranked[0][1]
-            if f"{best} #2" in headings:
-                raise Refusal(f"Two columns are headed '{best}': rename one.")
-            matches[column.name] = _with_unit(column, best)
-    for column in columns:
-        unfilled = column.units and column.name not in matches and column.name not in chosen
-        if unfilled and (near := _near_miss(column, free())):
-            matches[column.name] = _with_unit(column, near)
-    return matches
-
-
-def _near_miss(column: Column, headings: Sequence[str]) -> str | None:
-    """Refuses a heading that may hold the column, since passing it over would put a default in its place."""
-    telling = {spelling for spelling in column.spellings if len(spelling) > 3}
-    near = [heading for heading in headings if telling & set(words(heading)) or _is_symbol_with_unit(column, heading)]
-    starting = [heading for heading in headings if column.split(heading)]
-    if column.open_ended and len(starting) == 1:
-        return starting[0]
-    if column.guarded and (suspects := starting if column.open_ended else near):
-        units = " or ".join(list(column.units)[:5])
-        raise Refusal(
-            f"It is not clear whether '{suspects[0]}' holds the {column.name} in {units}: "
-            "rename it, or choose the column yourself."
-        )
-    return None
-
-
-def _is_symbol_with_unit(column: Column, heading: str) -> bool:
-    """As `c (ppm)` is."""
-    return bool(re.search(r"[(\[/]", heading)) and plain(re.split(r"[(\[/]", heading)[0]) in column.spellings
-
-
-def _with_unit(column: Column, heading: str) -> Match:
-    parts = words(heading)
-    found = column.split(heading)
-    endings = [found[1]] if found else []
-    endings += ["".join(parts[start:]) for start in range(1, len(parts))]
-    return Match(column, heading, next((factor for ending in endings if (factor := column.factor(ending))), 1.0))

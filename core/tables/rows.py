@@ -3,14 +3,13 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
-from itertools import islice
+from functools import cached_property
 
 from core.errors import Refusal
-from core.tables import values
-from core.tables.columns import Column, Match, match
-from core.tables.reading import Table
-
-STYLE_SAMPLE_ROWS = 2000
+from core.tables import matching, values
+from core.tables.choices import Choices, Doubt, require_none
+from core.tables.columns import Column, Match, Unit
+from core.tables.table import Table
 
 
 @dataclass(frozen=True)
@@ -20,29 +19,44 @@ class Layout:
     day_first: bool | None = None
     # A program writes `NA` for an empty cell. A person who types it into a page means something.
     typed: bool = False
+    doubts: Sequence[Doubt] = ()
 
     @classmethod
-    def of(cls, table: Table, columns: Sequence[Column], chosen: Mapping[str, str]) -> "Layout":
-        matches = match(columns, table.headings, chosen)
-        sample = [record.cells for record in islice(table.records(), STYLE_SAMPLE_ROWS)]
-        by_heading = {heading: {cells.get(heading, "") for cells in sample} for heading in table.headings}
+    def of(cls, table: Table, columns: Sequence[Column], choices: Choices) -> "Layout":
+        matches, doubts = matching.match(columns, table.headings, choices, table.filled)
+        by_heading = {heading: set(table.filled(heading)) for heading in table.headings}
         everything = set().union(*by_heading.values())
         # A column shows its own mark, or else has the file's. A workbook's numbers always arrive with a point.
         usual = values.decimal_mark(everything)
         marks = {heading: values.decimal_mark(cells) or usual for heading, cells in by_heading.items()}
-        return cls(matches, marks if table.separator else {}, values.day_first(everything))
+        return cls(
+            matches, marks if table.separator else {}, values.day_first(everything), doubts=[*table.doubts, *doubts]
+        )
+
+    @classmethod
+    def settled(cls, table: Table, columns: Sequence[Column], choices: Choices) -> "Layout":
+        """For a caller that has no page on which to ask."""
+        layout = cls.of(table, columns, choices)
+        require_none(layout.doubts)
+        return layout
+
+    @cached_property
+    def _taken(self) -> set[str]:
+        return {heading for found in self.matches.values() for heading in (found.heading, found.unit_heading)}
 
     def others(self, headings: Iterable[str]) -> list[str]:
         """Those that no column took."""
-        taken = {found.heading for found in self.matches.values()}
-        return [heading for heading in headings if heading not in taken]
+        return [heading for heading in headings if heading not in self._taken]
 
 
 @dataclass(frozen=True)
 class Row:
+    # Among the data records, from 1.
     number: int
     cells: Mapping[str, str]
     layout: Layout
+    # Where a person finds it, such as `Row 7`.
+    place: str = ""
     fault: str = ""
 
     def text(self, column: str) -> str:
@@ -58,20 +72,25 @@ class Row:
 
     def quantity(self, column: str) -> float | None:
         """The number in Eudio's unit, whether the heading or the cell names another."""
-        return self.read_quantity(self.layout.matches[column]) if self.given(column) else None
+        return self.measure(self.layout.matches[column])[0] if self.given(column) else None
 
-    def read_quantity(self, found: Match) -> float:
+    def measure(self, found: Match) -> tuple[float, Unit | None]:
+        """The converted number, and the unit that it was given in, if any."""
         text = self.cells[found.heading]
         try:
-            value, unit = values.number(text, self.layout.decimal_marks.get(found.heading, ""))
+            value, named = values.number(text, self.layout.decimal_marks.get(found.heading, ""))
         except Refusal as refusal:
             raise Refusal(f"{found.heading}: {refusal}.") from None
-        factor = found.column.factor(unit) if unit else found.factor
-        if factor is None:
-            units = " or ".join(found.column.units)
-            raise Refusal(f"{found.heading}: '{text}' is not a number{units and f' in {units}'}.")
-        # Rounded, so that 50 mM is the very number that 0.05 M is.
-        return value if factor == 1 else float(f"{value * factor:.12g}")
+        if found.unit_heading and not named:
+            named = self.cells.get(found.unit_heading, "")
+            if not (named or found.unit):
+                raise Refusal(f"{found.heading}: '{text}' has no unit under '{found.unit_heading}'.")
+            text = f"{text} {named}"
+        unit = found.column.unit(named) if named else found.unit
+        if named and not unit:
+            listed = ", ".join(found.column.unit_names)
+            raise Refusal(f"{found.heading}: '{text}' is not a number{listed and f' in {listed}'}.")
+        return unit.convert(value) if unit else value, unit
 
     def day(self, column: str) -> date | None:
         try:
@@ -89,4 +108,8 @@ class Row:
 
 def rows(table: Table, layout: Layout) -> Iterator[Row]:
     for number, record in enumerate(table.records(), 1):
-        yield Row(number, record.cells, layout, record.fault)
+        yield Row(number, record.cells, layout, record.place, record.fault)
+
+
+def first_rows(table: Table, layout: Layout) -> list[Row]:
+    return [Row(at, record.cells, layout, record.place, record.fault) for at, record in enumerate(table.sample, 1)]

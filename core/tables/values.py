@@ -12,6 +12,7 @@ from core.errors import Refusal
 
 DASHES = {"", "-", "–", "—"}
 MISSING = DASHES | {"na", "n/a", "nan", "null", "none", "#n/a", "n.a.", "n.d."}
+WHOLE_DATE = r"\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2\d{4}|\d\d?[ -][A-Za-z]{3,9}[ -]\d{4}"
 _PLAIN = re.compile(r"-?\d{1,30}(\.\d+)?", re.ASCII)
 _NUMBER = re.compile(r"([-+]?)\s*([\d.,' ]*\d[.,]?(?:[eE][-+]?\d+)?)\s*(\D.*)?", re.ASCII)
 _SIGNS = str.maketrans("−–’", "--'")

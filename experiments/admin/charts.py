@@ -18,7 +18,9 @@ IE = "Inhibition efficiency (%)"
 def solution(run: Run) -> str:
     if run.batch is None:
         return "Reference"
-    return f"{run.batch.description or run.batch.compound.code}, {run.concentration_M:g} M"
+    return f"{run.batch.description or run.batch.compound.code}, {run.concentration_M:g} M" + (
+        " (default)" if "concentration_M" in run.defaults else ""
+    )
 
 
 def curves(runs: Sequence[Run], duration_h: float) -> SafeString:

@@ -117,7 +117,7 @@ class ReactionResultAdmin(Admin):
         return Q(reaction__in=reaction_search.page({"q": text}))
 
     def export(self, request: HttpRequest, queryset: Any, file_type: str) -> Iterable[bytes]:
-        return table_bytes(file_type, reaction_results.HEADER, reaction_results.table(queryset))
+        return table_bytes(file_type, *reaction_results.table(queryset))
 
     def save_model(self, request: HttpRequest, result: ReactionResult, form: Any, change: bool) -> None:
         given = form.cleaned_data
@@ -128,7 +128,7 @@ class ReactionResultAdmin(Admin):
 
     def panels(self, request: HttpRequest, result: ReactionResult) -> list[Panel]:
         drawing = panels.join(reaction_picture(result.reaction_id, "large"), panels.link(result.reaction))
-        return [Panel("Reaction", drawing), self.facts(result)]
+        return [Panel("Reaction", drawing), self.facts(result, **{"Other columns": panels.pairs(result.extra)})]
 
 
 extensions.add_panels(Reaction, _reaction_panel)

@@ -31,7 +31,7 @@ def result_table(found: Sequence[Result], subject: str) -> SafeString:
             panels.link(result.compound, result.solute)
             if subject == "compound"
             else panels.join(panels.link(result.assay), f" ({result.form})" if result.form else ""),
-            f"{result.concentration_M:g}",
+            result.shown("concentration_M"),
             panels.link(result, number(result.value)),
             *(number(result.sd), number(result.standard_error), result.n, number(result.power_db, 2)),
             panels.join(result.source or result.status.capitalize(), panels.notices(result.flags)),
@@ -116,7 +116,7 @@ class ResultAdmin(Admin):
         return format_html(tag, "\n".join(result.flags), len(result.flags)) if result.flags else ""
 
     def export(self, request: HttpRequest, queryset: Any, file_type: str) -> Iterable[bytes]:
-        return exporting.structure_table(file_type, results.HEADER, results.table(queryset))
+        return exporting.structure_table(file_type, *results.table(queryset))
 
     def matching(self, text: str) -> Q:
         return search.of_compounds(text)
@@ -131,7 +131,9 @@ class ResultAdmin(Admin):
         results.delete_reported(result)
 
     def panels(self, request: HttpRequest, result: Result) -> list[Panel]:
-        details = panels.facts({"Assay": panels.link(result.assay), "Date": result.date})
+        details = panels.facts(
+            {"Assay": panels.link(result.assay), "Date": result.date, "Other columns": panels.pairs(result.extra)}
+        )
         shown = [Panel("Result", panels.join(details, result_table([result], "compound")))]
         if _is_measured(result):
             shown.append(Panel("Flasks", run_table(results.runs_of(result), with_experiment=True)))

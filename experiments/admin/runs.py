@@ -16,7 +16,7 @@ from core.tables import values
 from experiments.admin import charts
 from experiments.efficiency.averaging import power_db
 from experiments.models import Run
-from experiments.services import bench
+from experiments.services import bench, run_columns
 
 
 def run_table(runs: Sequence[Run], *, with_experiment: bool = False) -> SafeString:
@@ -28,7 +28,7 @@ def run_table(runs: Sequence[Run], *, with_experiment: bool = False) -> SafeStri
         return (
             panels.link(run, f"{run.experiment}, {run.flask}" if with_experiment else run.flask),
             panels.link(run.batch, charts.solution(run)) if run.batch else "Reference",
-            *(f"{run.chip_mass_g:g}", last),
+            *(run.shown("chip_mass_g"), last),
             *(number(found.volume_ml_per_g), number(found.ie)),
             number(None if found.ie is None else power_db(found.ie), 2),
             panels.notices([*remarks, *found.flags, *(run.batch.doubts if run.batch else ())]),
@@ -110,7 +110,11 @@ class RunAdmin(Admin):
         bench.delete_run(run)
 
     def panels(self, request: HttpRequest, run: Run) -> list[Panel]:
-        shown = [Panel("Evaluation", run_table([run])), self.facts(run)]
+        defaults = {run_columns.label_of(name): run.shown(name) for name in run.defaults}
+        shown = [
+            Panel("Evaluation", run_table([run])),
+            self.facts(run, **defaults, **{"Other columns": panels.pairs(run.extra)}),
+        ]
         if len(run.times_h) > 1:
             shown.append(Panel("Curve", charts.curves([run], run.experiment.assay.protocol.duration_h)))
         return shown

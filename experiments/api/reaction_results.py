@@ -49,4 +49,4 @@ class ReactionResultViewSet(viewsets.ModelViewSet):
     def csv(self, request: Request) -> HttpResponseBase:
         """The whole list as one table."""
         lines = reaction_results.table(self.filter_queryset(self.get_queryset()))
-        return csv_download("reaction results", reaction_results.HEADER, lines)
+        return csv_download("reaction results", *lines)

@@ -42,4 +42,4 @@ class ResultViewSet(viewsets.ModelViewSet):
     @action(detail=False)
     def csv(self, request: Request) -> HttpResponseBase:
         """The whole list as one table."""
-        return csv_download("results", results.HEADER, results.table(self.filter_queryset(self.get_queryset())))
+        return csv_download("results", *results.table(self.filter_queryset(self.get_queryset())))

@@ -12,6 +12,7 @@ from core import audit
 from core.constraints import Range, ranges
 from core.models import StoredFile
 from experiments.models.assays import CHIP_MASS, CONCENTRATION, PH, Assay
+from experiments.models.entered import Entered
 from registry.models import Batch
 
 VOLUME = Range("The volume", 0, 100_000, "mL")
@@ -62,7 +63,7 @@ class Experiment(models.Model):
 
 
 @audit.tracked(creation=True)
-class Run(models.Model):
+class Run(Entered):
     """One flask: a reference, or a batch at a concentration."""
 
     class Deviation(models.TextChoices):

@@ -26,6 +26,7 @@ class ReactionResult(models.Model):
     temperature_K = models.FloatField("temperature (K)")
     value = models.FloatField()
     source = models.TextField(blank=True, help_text="The citation.")
+    extra = models.JSONField("other columns", default=dict, db_default={}, editable=False)
 
     class Meta:
         ordering = ["id"]

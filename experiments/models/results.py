@@ -7,6 +7,7 @@ from django.db.models import Q
 from core import audit
 from core.constraints import Range, ranges
 from experiments.models.assays import CONCENTRATION, Assay
+from experiments.models.entered import Entered
 from registry.models import Compound
 
 RESULT_RANGES = {
@@ -17,7 +18,7 @@ RESULT_RANGES = {
 
 
 @audit.tracked(creation=True, exclude=["flags", "power_db", "standard_error"])
-class Result(models.Model):
+class Result(Entered):
     """One value for one compound in one assay: averaged from runs, or reported by a source."""
 
     class Origin(models.TextChoices):

@@ -1,6 +1,6 @@
 import re
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -21,13 +21,68 @@ MEDIUM_UNITS = {
 }
 
 
+def name_key(name: str) -> str:
+    """`WE 43`, `we-43` and `WE43` are one name. `Lab 1 2` and `Lab 12` are not."""
+    return re.sub(r"(?<!\d) | (?!\d)", "", re.sub(r"[\s_‐‑–-]+", " ", name.casefold()))
+
+
+def same_name(one: str, other: str) -> bool:
+    return name_key(one) == name_key(other)
+
+
+def _find(model: Any, name: str) -> Any:
+    if found := model.objects.filter(name__iexact=" ".join(name.split())).first():
+        return found
+    key = name_key(name)
+    alike = [known for known in model.objects.values_list("name", flat=True) if name_key(known) == key]
+    if len(alike) > 1:
+        raise Refusal(f"'{name}' could be the {model._meta.verbose_name} {' or '.join(alike)}: write it exactly.")
+    return model.objects.get(name=alike[0]) if alike else None
+
+
 def _get_or_create(model: Any, name: str, defaults: Callable[[], dict[str, Any]] = dict) -> Any:
     name = " ".join(name.split())
     if len(name) > model._meta.get_field("name").max_length:
         raise Refusal(f"The name of the {model._meta.verbose_name} is too long.")
-    if found := model.objects.filter(name__iexact=name).first():
+    if found := _find(model, name):
         return found
     return model.objects.get_or_create(name__iexact=name, defaults={"name": name, **defaults()})[0]
+
+
+class Description(NamedTuple):
+    """An assay, as a file's columns describe it."""
+
+    metal: str = ""
+    alloy: str = ""
+    method: str = ""
+    medium: str = ""
+
+    @property
+    def material_name(self) -> str:
+        return f"{self.metal} {self.alloy}".strip()
+
+    @property
+    def protocol_fields(self) -> dict[str, str]:
+        default = Protocol()
+        return {"method": self.method or default.method, "medium": tidy_medium(self.medium) or default.medium}
+
+    @property
+    def protocol_name(self) -> str:
+        return ", ".join(self.protocol_fields.values())
+
+    @property
+    def assay_name(self) -> str:
+        return f"{self.material_name}, {self.protocol_name}"
+
+    def parts(self, assay_name: str) -> dict[str, Any]:
+        """Its material and protocol, which are created if need be."""
+        if max(len(self.metal), len(self.alloy)) > 99 or max(len(self.method), len(self.medium)) > 180:
+            raise Refusal("The metal, alloy, method or medium is too long to name an assay.")
+        stated = {name: text for name in ("metal", "alloy") if (text := getattr(self, name))}
+        return {
+            "material": _get_or_create(Material, self.material_name or assay_name[:200], lambda: stated),
+            "protocol": _get_or_create(Protocol, self.protocol_name, lambda: self.protocol_fields),
+        }
 
 
 def _own_material(name: str) -> Material:
@@ -38,9 +93,13 @@ def _default_protocol() -> Protocol:
     return _get_or_create(Protocol, DEFAULT_PROTOCOL)
 
 
-def by_name(name: str) -> Assay:
-    """An assay of compounds. A name that is new creates it, with the paper's protocol."""
-    assay = _get_or_create(Assay, name, lambda: {"material": _own_material(name), "protocol": _default_protocol()})
+def find(name: str) -> Assay | None:
+    return _find(Assay, name)
+
+
+def by_name(name: str, described: Description | None = None) -> Assay:
+    """An assay of compounds. A name that is new creates it as it is described, or else with the paper's protocol."""
+    assay = _get_or_create(Assay, name, lambda: (described or Description()).parts(name))
     assay.require(Assay.Kind.COMPOUNDS)
     return assay
 
@@ -52,21 +111,23 @@ def of_reactions(name: str, quantity: str) -> Assay:
     return assay
 
 
-def by_description(*, metal: str, alloy: str, method: str, medium: str) -> Assay:
+def find_described(described: Description) -> Assay | None:
+    """The one that such a description made, or else the one that is named after the alloy, if the rest agrees."""
+    if found := find(described.assay_name):
+        return found
+    named = find(described.alloy) if described.alloy else None
+    if named is None or named.of_reactions:
+        return None
+    held = (named.material.metal, named.protocol.method, tidy_medium(named.protocol.medium))
+    given = (described.metal, described.method, tidy_medium(described.medium))
+    # A file that describes its assays in full is another lab's, and keeps its own.
+    agrees = not all(given) and all(not one or same_name(one, other) for one, other in zip(given, held, strict=True))
+    return named if agrees else None
+
+
+def by_description(described: Description) -> Assay:
     """One assay for each metal, alloy, method and medium, however they are spelt."""
-    if max(len(metal), len(alloy)) > 99 or max(len(method), len(medium)) > 180:
-        raise Refusal("The metal, alloy, method or medium is too long to name an assay.")
-    default = Protocol()
-    method, medium = method or default.method, tidy_medium(medium) or default.medium
-    material_name, protocol_name = f"{metal} {alloy}".strip(), f"{method}, {medium}"
-
-    def parts() -> dict[str, Any]:
-        return {
-            "material": _get_or_create(Material, material_name, lambda: {"metal": metal, "alloy": alloy}),
-            "protocol": _get_or_create(Protocol, protocol_name, lambda: {"method": method, "medium": medium}),
-        }
-
-    return _get_or_create(Assay, f"{material_name}, {protocol_name}", parts)
+    return find_described(described) or by_name(described.assay_name, described)
 
 
 def tidy_medium(text: str) -> str:

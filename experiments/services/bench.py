@@ -75,14 +75,12 @@ def save_run(run: Run) -> None:
 
 def complete(run: Run, protocol: Protocol) -> None:
     """Fills in the protocol's values where the run has none, puts its readings in order, and checks it."""
-    if run.chip_mass_g is None:
-        run.chip_mass_g = protocol.chip_mass_g
+    run.fill("chip_mass_g", protocol.chip_mass_g)
     if run.batch_id is None:
         if run.concentration_M:
             raise Refusal("A reference has no concentration.")
         run.concentration_M = None
-    elif run.concentration_M is None:
-        run.concentration_M = protocol.concentration_M
+    run.fill("concentration_M", protocol.concentration_M if run.batch_id else None)
     check_details(run)
     if len(run.times_h) != len(run.volumes_ml):
         raise Refusal("It needs as many times as volumes.")

@@ -10,10 +10,10 @@ from core import editing
 from core.editing import Conflict
 from core.errors import Refusal
 from core.tables import values
-from core.tables.columns import match
+from core.tables.columns import Match
 from core.tables.rows import Layout, Row
 from experiments.models import Experiment, Run
-from experiments.services import bench, evaluation, run_columns
+from experiments.services import bench, doses, evaluation, run_columns
 from registry.services import naming
 
 MOST_ROWS = 1000
@@ -36,6 +36,7 @@ HEADINGS = {
     "excluded_because": "Excluded because",
 }
 
+_MATCHES = {column.name: Match(column, column.name) for column in run_columns.COLUMNS}
 # Cells that mean something only as a pair.
 TOGETHER = (("compound", "lot"), ("time", "volume"))
 
@@ -49,16 +50,25 @@ class Line:
     has_curve: bool = False
     # The batch in full, which the page shows below the compound.
     bottle: str = ""
+    # What stands in for the cells that were left empty.
+    defaults: dict[str, str] = field(default_factory=dict)
 
 
 def lines(experiment: Experiment) -> list[Line]:
     runs = list(experiment.runs.select_related("batch__compound")) if experiment.id else []
-    return [Line(_cells(run), run.id, _cells(run), len(run.times_h) > 1, str(run.batch or "")) for run in runs]
+    return [_line(run, {}) for run in runs]
+
+
+def _line(run: Run, edit: dict[str, str]) -> Line:
+    defaults = {run_columns.NUMBERS[name].name: f"{value:g}" for name, value in run.defaults.items()}
+    return Line(_cells(run) | edit, run.id, _cells(run), len(run.times_h) > 1, str(run.batch or ""), defaults)
 
 
 def _cells(run: Run) -> dict[str, str]:
     fields = run_columns.NUMBERS | run_columns.TEXTS
-    cells: dict[str, Any] = {column.name: getattr(run, name) for name, column in fields.items()}
+    cells: dict[str, Any] = {
+        column.name: None if name in run.defaults else getattr(run, name) for name, column in fields.items()
+    }
     cells |= {
         "flask": run.flask,
         "compound": run.batch.name or run.batch.compound.code if run.batch else "reference",
@@ -92,7 +102,9 @@ def save(experiment: Experiment, typed: list[Line]) -> None:
         for together in TOGETHER:
             if set(together) & set(edit):
                 edit = {name: _cells(run)[name] if line.run_id else "" for name in together} | edit
-        layout = Layout(match(run_columns.COLUMNS, list(edit), {}), dict.fromkeys(edit, mark), typed=True)
+        layout = Layout(
+            {name: _MATCHES[name] for name in edit if name in _MATCHES}, dict.fromkeys(edit, mark), typed=True
+        )
         row = Row(number, edit, layout)
         try:
             _apply(row, run, experiment, finder)
@@ -118,7 +130,7 @@ def _refuse_conflicts(typed: list[Line], edits: list[dict[str, str]], stored: di
                     clashes.append(
                         f"Row {number}: while you were editing, somebody changed “{HEADINGS[name]}” to {theirs}."
                     )
-            again.append(Line(now | edit, run.id, now, len(run.times_h) > 1, str(run.batch or "")))
+            again.append(_line(run, edit))
         elif line.run_id and edit:
             clashes.append(f"Row {number}: somebody has deleted this flask. Saving again makes it anew.")
             again.append(Line(line.cells))
@@ -134,12 +146,19 @@ def as_json(shown: list[Line]) -> str:
 
 
 def _apply(row: Row, run: Run, experiment: Experiment, finder: naming.BatchFinder) -> None:
-    vars(run).update(run_columns.details(row))
+    details = run_columns.details(row)
+    vars(run).update(details)
+    for name in details:
+        run.mark_given(name)
     run.flask = row.cells.get("flask", run.flask)
     if "compound" in row.cells or not run.id:
         if not row.text("compound"):
             raise Refusal("Name a compound, or write 'reference'.")
         run.batch = None if run_columns.is_reference(row) else finder.find(row)
+    if run.batch is None and "concentration_M" in run.defaults:
+        run.concentration_M = None
+    elif run.batch:
+        run.concentration_M = doses.molar(run.concentration_M, doses.grams_per_mole(run.batch))
     if "volume" in row.cells:
         if len(run.times_h) > 1:
             raise Refusal("The flask has a curve, which is edited on the flask's own page.")

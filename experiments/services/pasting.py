@@ -6,9 +6,10 @@ from collections import Counter
 from dataclasses import dataclass
 
 from core.errors import Refusal
+from core.tables.choices import Choices
 from core.tables.columns import count_known
-from core.tables.reading import Record, Table
 from core.tables.rows import Layout, Row, rows
+from core.tables.table import Record, Table
 from experiments.services import grid, run_columns
 
 
@@ -46,8 +47,10 @@ def _below_headings(headings: list[str], lines: list[list[str]]) -> Block:
         raise Refusal(f"Two columns are headed '{twice[0]}'.")
     if not lines:
         raise Refusal("The block has only headings.")
-    table = Table(headings, lambda: (Record(dict(zip(headings, line, strict=True))) for line in lines), "\t")
-    layout = Layout.of(table, run_columns.COLUMNS, {})
+    table = Table(headings, lambda: (Record(dict(zip(headings, line, strict=True)), "") for line in lines), "\t")
+    layout = Layout.of(table, run_columns.COLUMNS, Choices())
+    if doubts := [doubt for doubt in layout.doubts if doubt.column in grid.HEADINGS]:
+        raise Refusal(f"{doubts[0].question} Change its heading, or paste the block without it.")
     # The grid has one cell for all the ways to name a compound.
     naming = [name for name in ("compound", "name", "cas", "smiles", "inchi", "iupac") if name in layout.matches]
     sources = {name: name for name in layout.matches if name in grid.HEADINGS} | dict(
@@ -60,7 +63,11 @@ def _below_headings(headings: list[str], lines: list[list[str]]) -> Block:
         and len(set(labels)) < len(labels)
     ):
         raise Refusal("A flask stands on several rows. For curves, import a file.")
-    used = {layout.matches[source].heading for source in sources.values()}
+    used = {
+        heading
+        for source in sources.values()
+        for heading in (layout.matches[source].heading, layout.matches[source].unit_heading)
+    }
     unused = [heading for at, heading in enumerate(headings) if heading not in used and any(line[at] for line in lines)]
     remark = f"Not pasted, since the grid has no such column: {', '.join(unused)}." if unused else ""
     return Block(list(sources), found, remark)
@@ -71,6 +78,7 @@ def _cell(row: Row, name: str) -> str:
     if not row.layout.matches[name].column.units or not row.given(name):
         return row.text(name)
     try:
-        return f"{row.quantity(name):.12g}"
+        value, unit = row.measure(row.layout.matches[name])
+        return f"{value:.12g} g/L" if unit and unit.by_mass else f"{value:.12g}"
     except Refusal as refusal:
         raise Refusal(f"Row {row.number}: {refusal}") from None

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from core.errors import Refusal
-from core.tables import values
-from core.tables.columns import Column, words
+from core.tables.columns import Column, Unit, units
 from core.tables.rows import Row
 from experiments.models.reactions import REACTION_RANGES
 from registry.chemistry.reactions.files import REACTION
@@ -13,26 +12,41 @@ from registry.chemistry.solvents import Basis, Directory, Medium, Share
 ZERO_CELSIUS = 273.15
 # Without a unit, a temperature up to the first is in °C, and one from the second on in K.
 HOTTEST_BARE_C, COLDEST_BARE_K = 150, 200
-_CELSIUS = ("°C", "ºC", "degC", "celsius", "degrees C")
-_PERCENT = {"%": 0.01, "percent": 0.01}
+_PERCENT = units(("parts of 1", 1), ("%|percent", 0.01))
 
-TEMPERATURE = Column("temperature", ("temp", "t"), dict.fromkeys(("K", "kelvin", *_CELSIUS), 1.0))
+TEMPERATURE = Column(
+    "temperature",
+    ("temp", "t"),
+    units(
+        ("K|kelvin", 1),
+        Unit("°C|degC|celsius|degrees C", 1, ZERO_CELSIUS),
+        Unit("°F|degF", 5 / 9, ZERO_CELSIUS - 160 / 9),
+    ),
+    company=r"reaction|rxn",
+    hinted_by=r"temp|temperatur\w*",
+)
 # The tutorial's files have additive.1 and amount.1, which is a mole fraction.
 SHARES = {
     Basis.MOLES: Column(
         "fraction",
         ("mole fraction", "mol fraction", "molar fraction", "solvent fraction", "amount.1", "amount", "mol"),
-        _PERCENT | {"mol%": 0.01, "mol/mol": 1.0},
+        units(("mol/mol", 1), ("%|percent|mol%", 0.01)),
+        hinted_by=r"fraction|composition|share|xorg|x1",
     ),
     Basis.VOLUME: Column("volume fraction", ("vol fraction", "fraction v/v", "fraction vol", "vol", "v/v"), _PERCENT),
     Basis.MASS: Column("mass fraction", ("weight fraction", "fraction w/w", "fraction wt", "wt", "w/w"), _PERCENT),
 }
 COLUMNS = (
     REACTION,
-    Column("solvent", ("additive.1", "solvent.1", "medium")),
+    Column(
+        "solvent",
+        ("additive.1", "solvent.1", "medium"),
+        company=r"name|reaction|rxn",
+        hinted_by=r"solv\w*|l(ö|oe)s\w+mittel",
+    ),
     TEMPERATURE,
     *reversed(SHARES.values()),
-    Column("cosolvent", ("additive.2", "solvent.2")),
+    Column("cosolvent", ("additive.2", "solvent.2"), hinted_by=r"cosolvents?"),
     Column("cosolvent fraction", ("amount.2",), _PERCENT),
 )
 
@@ -63,14 +77,9 @@ def conditions_in(row: Row, known: Directory, solvent: str = "", temperature_k: 
 
 def _temperature(row: Row) -> tuple[float, str]:
     found = row.layout.matches["temperature"]
-    value = row.read_quantity(found)
-    in_cell = values.number(row.text("temperature"), row.layout.decimal_marks.get(found.heading, ""))[1]
-    named = TEMPERATURE.split(found.heading)
-    unit = in_cell or (named[1] if named else "") or "".join(words(found.heading)[-1:])
-    if TEMPERATURE.factor(unit):
-        return value if unit.casefold().startswith("k") else round(value + ZERO_CELSIUS, 6), ""
-    if unit == "f":
-        raise Refusal(f"{found.heading}: give the temperature in K or °C.")
+    value, unit = row.measure(found)
+    if unit:
+        return round(value, 6), ""
     if value <= HOTTEST_BARE_C:
         return round(value + ZERO_CELSIUS, 6), f"The temperature of {value:g} is taken to be in °C."
     if value < COLDEST_BARE_K:

@@ -9,9 +9,11 @@ from django.db.models import QuerySet
 from experiments.models import Assay, ReactionResult
 from experiments.models.reactions import REACTION_RANGES
 from experiments.services import evaluation
+from experiments.services.results import checked_source
 from registry.chemistry.solvents import Share
+from registry.chemistry.submissions import EXTRA_PREFIX
 from registry.models import Solvent
-from registry.services import reactions, solvents
+from registry.services import exporting, reactions, solvents
 
 HEADER = ("code", "name", "reaction", "solvent", "fraction", "temperature_K", "value", "source", "assay")
 
@@ -31,14 +33,19 @@ def save_result(result: ReactionResult, *, reaction: str = "", solvent: str = ""
         result.reaction = reactions.by_code(reaction) or reactions.register(smiles=reaction).reaction
     for field, allowed in REACTION_RANGES.items():
         allowed.check(getattr(result, field))
+    checked_source(result.source)
     result.save()
     return remark
 
 
-def table(results: QuerySet[ReactionResult]) -> Iterator[tuple[Any, ...]]:
-    """The lines below HEADER."""
-    for one in results.select_related("reaction", "solvent", "assay").order_by("assay", "id").iterator():
-        yield (
+def table(results: QuerySet[ReactionResult]) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
+    """The header and the lines of an export."""
+    extras = exporting.extra_keys(results)
+    lines = (
+        (
             *(one.reaction.code, one.reaction.name, one.reaction.smiles, one.solvent.name, one.fraction),
-            *(one.temperature_K, one.value, one.source, one.assay.name),
+            *(one.temperature_K, one.value, one.source, one.assay.name, *map(one.extra.get, extras)),
         )
+        for one in results.select_related("reaction", "solvent", "assay").order_by("assay", "id").iterator()
+    )
+    return [*HEADER, *(EXTRA_PREFIX + key for key in extras)], lines

@@ -1,59 +1,91 @@
 """Imports results that a source reports."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import date
+from statistics import median
 from typing import Any
 
 from django import forms
 
-from core import bulk, imports, locks
+from core import bulk, imports
 from core.errors import Refusal
 from core.imports import RowOutcome, Status
-from core.tables.columns import Column
-from core.tables.reading import Source, Table
-from core.tables.rows import Layout, Row
-from experiments.models import Assay, Result
-from experiments.services import assays, evaluation, results
-from experiments.services.run_columns import CONCENTRATION
-from registry.chemistry import form_names, identifiers
+from core.tables.choices import Choices, Doubt
+from core.tables.columns import Column, units
+from core.tables.reading import Wanted
+from core.tables.rows import Layout, Row, first_rows
+from core.tables.source import Source
+from core.tables.table import Table
+from experiments.models import Assay, Protocol, Result
+from experiments.services import assay_finding, doses, evaluation, reports, results, run_columns
+from experiments.services.assay_finding import AssayFinder
+from experiments.services.doses import Dose
+from experiments.services.reports import Reports
+from registry.chemistry import form_names, identifiers, parents
 from registry.chemistry.files import read_structures
+from registry.models import Batch
 from registry.services import naming
 
-PERCENT = {"%": 1.0, "percent": 1.0, "pct": 1.0}
-DESCRIPTION = (
-    Column("metal", ("base material", "base metal")),
-    Column("alloy", ("material",)),
-    Column("method", ("technique",)),
-    Column("medium", ("aggressive component", "electrolyte")),
+
+def look_like_fractions(numbers: Sequence[float]) -> bool:
+    return max(numbers) <= 1.05 and median(map(abs, numbers)) <= 3 and not all(one.is_integer() for one in numbers)
+
+
+EFFICIENCY_UNITS = units(("%|percent|pct", 1), ("fraction", 100))
+CONDITIONS = (Column("ph", company=r"initial|solution|value"), run_columns.TIME, run_columns.NUMBERS["temperature_c"])
+COLUMNS = (
+    *naming.COLUMNS,
+    Column(
+        "sd",
+        ("ie sd", "ie std", "std", "stdev", "std dev", "standard deviation"),
+        EFFICIENCY_UNITS,
+        company=r"ie|inhibition|efficiency",
+    ),
+    Column(
+        "ie",
+        ("inhibition efficiency", "efficiency", "mean ie", "inhibition", "η", "protection efficiency"),
+        EFFICIENCY_UNITS,
+        company=r"mean|average|avg|corrosion|inhibit(ing|or)",
+        open_ended=True,
+        needs_unit=look_like_fractions,
+    ),
+    Column("n", ("replicates",), company=r"number|no"),
+    doses.CONCENTRATION,
+    Column("form", ("salt form", "counter ion"), hinted_by=r"salt|salz\w*|counter\w*|cation|form"),
+    reports.SOURCE,
+    Column("date", ("year",)),
+    *assay_finding.COLUMNS,
+    *CONDITIONS,
 )
-# Reports that agree in all of these are one.
+NO_CONCENTRATION = "The file gives no concentration, so the protocol's is taken and marked as a default."
 IDENTITY = ("compound_id", "form", "concentration_M", "value", "sd", "n", "source", "date")
 
 
-def as_exported(values: Iterable[Any]) -> tuple[Any, ...]:
-    """As an export writes them, so that it imports back as nothing new."""
-    return tuple(float(f"{value:.10g}") if isinstance(value, float) else value for value in values)
+def with_unit_of(layout: Layout, leader: str, followers: Sequence[str]) -> Layout:
+    """A deviation or a bound without a unit has that of its value."""
+    unit = layout.matches[leader].unit if leader in layout.matches else None
+    shared = {
+        name: replace(found, unit=found.unit or unit) for name, found in layout.matches.items() if name in followers
+    }
+    return replace(layout, matches={**layout.matches, **shared})
+
+
+@dataclass(frozen=True)
+class Report:
+    fields: dict[str, Any]
+    dose: Dose | None
 
 
 @imports.register
-class ResultImporter(imports.Importer[dict[str, Any]]):
+class ResultImporter(imports.Importer[Report]):
     kind = "results"
     permission = "experiments.add_result"
-    columns = (
-        *naming.COLUMNS,
-        Column("ie", ("inhibition efficiency", "efficiency", "mean ie"), PERCENT, required=True, open_ended=True),
-        Column("sd", ("ie sd", "ie std", "std", "stdev", "std dev", "standard deviation"), PERCENT),
-        Column("n", ("replicates",)),
-        CONCENTRATION,
-        Column("form", ("salt form",)),
-        Column("source", ("references", "reference", "citation", "doi")),
-        Column("date", ("year",)),
-        Column("assay"),
-        *DESCRIPTION,
-    )
-    one_of = [column.name for column in naming.COLUMNS]
-    takes_other_columns = False
+    columns = COLUMNS
+    needs = [["ie"], [column.name for column in naming.COLUMNS]]
+    sheets_told_apart_by = ["assay", "metal", "alloy"]
 
     class Options(forms.Form):
         assay = forms.CharField(
@@ -61,74 +93,139 @@ class ResultImporter(imports.Importer[dict[str, Any]]):
             max_length=700,
             help_text="Its name. If empty, a column 'assay', or metal, alloy, method and medium, name the assays.",
         )
+        empty_is_default = run_columns.empty_is_default_field()
 
     def __init__(self, options: dict[str, Any]) -> None:
         super().__init__(options)
         self.finder = naming.BatchFinder()
-        self.assays: dict[tuple[str, ...], Assay] = {}
-        self.seen: dict[Assay, set[tuple[Any, ...]]] = {}
+        self.assays = AssayFinder(self.options["assay"])
+        self.reports: dict[Assay, Reports] = {}
         self.changed: set[Assay] = set()
+        self.derived: Sequence[str] = ()
+        self.doses: set[Dose] = set()
+        self.dose_above: Dose | None = None
 
-    def read(self, source: Source) -> Table:
-        return read_structures(source, self.columns)
+    def read(self, source: Source, wanted: Wanted) -> Table:
+        return read_structures(source, wanted)
+
+    def layout(self, table: Table, choices: Choices) -> Layout:
+        if {"power_db", "origin"} <= set(table.headings):  # an export, whose efficiencies are in percent
+            self.derived = results.DERIVED
+            choices = replace(choices, units={"ie": "%", **choices.units})
+        choices = reports.for_export(table, choices, self.derived)
+        layout = with_unit_of(super().layout(table, choices), "ie", ["sd"])
+        for row in first_rows(table, layout):
+            with suppress(Refusal):
+                self.doses |= set(filter(None, [doses.given_in(row)]))
+        return layout
 
     def check(self, layout: Layout) -> None:
         super().check(layout)
         if not self.options["assay"] and not {"assay", "metal", "alloy"} & set(layout.matches):
             raise Refusal("Name the assay, or give the file a column 'assay' or 'alloy'.")
 
-    def parse(self, row: Row) -> dict[str, Any]:
+    def doubts(self, first_rows: Sequence[Row]) -> list[Doubt]:
+        matches = first_rows[0].layout.matches if first_rows else {}
+        own = [matches[column.name].heading for column in CONDITIONS if column.name in matches]
+        question = "A result has its protocol's conditions. May '{}' be kept beside it, and otherwise be ignored?"
+        conditions = [Doubt(question.format(heading), [("ignore", heading)], headings=[heading]) for heading in own]
+        return [*self.assays.doubts(first_rows), *conditions]
+
+    def plan(self, first_rows: Sequence[Row]) -> list[str]:
+        lacks = first_rows and "concentration" not in first_rows[0].layout.matches
+        return [*self.assays.plan(first_rows), *([NO_CONCENTRATION] if lacks else [])]
+
+    def about_unused(self, layout: Layout, table: Table) -> str:
+        return "" if self.derived else super().about_unused(layout, table)
+
+    def parse(self, row: Row) -> Report:
         value, n = row.quantity("ie"), row.quantity("n")
         if value is None:
             raise Refusal("The row has no efficiency.")
         if n is not None and not n.is_integer():
             raise Refusal(f"The number of replicates cannot be {n:g}.")
         year = re.fullmatch(r"([12]\d{3})([.,]0+)?", row.text("date"))
-        return {
+        # `Na` is sodium, and `NA` is how a program writes an empty cell.
+        form = row.text("form") if row.text("form") in ("Na", "na") else row.given("form")
+        fields = {
             "value": value,
             "sd": row.quantity("sd"),
             "n": None if n is None else int(n),
-            "concentration_M": row.quantity("concentration"),
-            "source": row.given("source"),
+            "form": form_names.read_salt(form),
+            "source": results.checked_source(row.given("source")),
             "date": date(int(year[1]), 1, 1) if year else row.day("date"),
+            "extra": reports.other_columns(row, self.derived),
+        }
+        return Report(fields, doses.given_in(row))
+
+    def _set_concentration(self, result: Result, dose: Dose | None, weight: float | None, protocol: Protocol) -> None:
+        above, self.dose_above = self.dose_above, dose or self.dose_above
+        is_clear = self.options["empty_is_default"] or doses.empty_may_be_default(
+            protocol.concentration_M, self.doses, above
+        )
+        if dose is None and not is_clear:
+            raise Refusal(run_columns.about_empty("The row", "concentration", f"{protocol.concentration_M:g} M"))
+        if (molar := doses.molar(dose, weight)) is not None:
+            result.concentration_M = molar
+        result.fill("concentration_M", protocol.concentration_M)
+
+    def as_stored(self, row: Row, parsed: Report) -> dict[str, Any]:
+        assay, (named, weight) = self.assays.existing(row), naming.describe(row)
+        protocol = assay.protocol if assay and assay.protocol_id else Protocol()
+        result = Result(**parsed.fields)
+        self._set_concentration(result, parsed.dose, weight, protocol)
+        return {
+            "Assay": self.assays.name_for(row),
+            "Compound": named,
+            "Salt form": result.form,
+            "Conc. (M)": result.shown("concentration_M"),
+            "IE (%)": result.value,
+            "SD": result.sd,
+            "n": result.n,
+            "Source": result.source,
+            "Date": result.date,
+            "Other columns": result.extra,
         }
 
-    def write(self, batch: Sequence[tuple[Row, dict[str, Any]]]) -> Iterator[RowOutcome]:
+    def write(self, batch: Sequence[tuple[Row, Report]]) -> Iterator[RowOutcome]:
         new = []
-        for row, fields in batch:
+        for row, report in batch:
             try:
-                result = Result(assay=self._assay(row), **fields)
-                results.complete(result)
-                result.compound_id, salt = self.finder.solute(row)
+                result = self._result(row, report)
             except Refusal as refusal:
                 yield RowOutcome(Status.REJECTED, str(refusal))
                 continue
-            result.form = salt or form_names.read_salt(row.text("form"))
-            key = as_exported(getattr(result, name) for name in IDENTITY)
-            status = Status.EXISTING if key in self.seen[result.assay] else Status.NEW
-            if status == Status.NEW:
-                self.seen[result.assay].add(key)
+            is_new = self.reports[result.assay].add((getattr(result, name) for name in IDENTITY), result.extra)
+            if is_new:
                 self.changed.add(result.assay)
                 new.append(result)
-            yield RowOutcome(status, " ".join(result.flags), identifiers.code(result.compound_id))
+            message = " ".join([*result.flags, *self.finder.take_remarks()])
+            yield RowOutcome(Status.NEW if is_new else Status.EXISTING, message, identifiers.code(result.compound_id))
         bulk.insert_rows(Result, new)
 
-    def _assay(self, row: Row) -> Assay:
-        name = self.options["assay"] or row.given("assay")
-        key = (name,) if name else tuple(row.given(column.name) for column in DESCRIPTION)
-        if not self.assays and not self.options["assay"]:
-            locks.alone()  # the file may name several assays, in any order
-        if key not in self.assays:
-            if not any(key[:2]):
-                raise Refusal("The row names no assay, metal or alloy.")
-            described = {column.name: row.given(column.name) for column in DESCRIPTION}
-            assay = self.assays[key] = assays.by_name(name) if name else assays.by_description(**described)
-            if assay not in self.seen:
-                evaluation.lock(assay)
-                self.seen[assay] = set(map(as_exported, assay.results.values_list(*IDENTITY)))
-        return self.assays[key]
+    def _result(self, row: Row, report: Report) -> Result:
+        assay = self.assays.assay_of(row)
+        if assay not in self.reports:
+            evaluation.lock(assay)
+            self.reports[assay] = Reports(assay.results.values_list(*IDENTITY, "extra"))
+        result = Result(assay=assay, **report.fields)
+        result.extra |= self.assays.not_held(row, assay)
+        result.compound_id, salt = self.finder.solute(row)
+        if salt and result.form and parents.parts_of(salt).keys() != parents.parts_of(result.form).keys():
+            raise Refusal(f"Its structure or name is that of the salt {salt}, but its form is given as {result.form}.")
+        weight = self._weight(row, result, salt) if isinstance(report.dose, doses.GramsPerLitre) else None
+        result.form = salt or result.form
+        self._set_concentration(result, report.dose, weight, assay.protocol)
+        results.complete(result)
+        return result
+
+    def _weight(self, row: Row, result: Result, salt: str) -> float | None:
+        if salt or not result.form:
+            return doses.grams_per_mole(self.finder.find(row))
+        bottles = Batch.objects.filter(compound=result.compound_id).order_by("id")
+        return doses.grams_per_mole(next((one for one in bottles if parents.salt_of(one.form) == result.form), None))
 
     def finish(self) -> list[str]:
         for assay in self.changed:
             evaluation.results_changed.send(assay)
-        return []
+        return [*dict.fromkeys(self.assays.remarks), *([] if self.doses or not self.changed else [NO_CONCENTRATION])]

@@ -13,12 +13,23 @@ from experiments.models import Assay, Experiment, Result, Run
 from experiments.models.results import RESULT_RANGES
 from experiments.services import evaluation
 from registry.chemistry import form_names, parents
+from registry.chemistry.submissions import EXTRA_PREFIX
 from registry.models import Batch, Compound, Merge
+from registry.services import exporting
 
 HEADER = (
     *("compound", "name", "smiles", "concentration_M", "ie", "ie_sd", "n", "power_db"),
-    *("ie_se", "form", "origin", "signed_off", "assay", "source", "date", "flags"),
+    *("ie_se", "form", "origin", "signed_off", "assay", "source", "date", "flags", "not_given"),
 )
+# An export adds these for the reader.
+DERIVED = ("power_db", "origin", "ie_se", "signed_off", "flags", "not_given")
+LONGEST_SOURCE = 2000
+
+
+def checked_source(source: str) -> str:
+    if len(source) > LONGEST_SOURCE:
+        raise Refusal(f"The source is longer than {LONGEST_SOURCE:,} characters: give only its citation.")
+    return source
 
 
 def complete(result: Result) -> None:
@@ -26,8 +37,8 @@ def complete(result: Result) -> None:
     result.assay.require(Assay.Kind.COMPOUNDS)
     if result.origin != Result.Origin.REPORTED:
         raise Refusal("A measured result follows from its runs: correct or exclude those.")
-    if result.concentration_M is None:
-        result.concentration_M = result.assay.protocol.concentration_M
+    result.fill("concentration_M", result.assay.protocol.concentration_M)
+    checked_source(result.source)
     if not isfinite(result.value) or abs(result.value) > 1e6:
         raise Refusal(f"{result.value:g} is no efficiency in percent.")
     for field, allowed in RESULT_RANGES.items():
@@ -107,13 +118,27 @@ def of_experiment(experiment: Experiment) -> list[Result]:
     return [one for one in candidates.order_by("-value") if (one.compound_id, one.form, one.concentration_M) in tested]
 
 
-def table(results: QuerySet[Result]) -> Iterator[tuple[Any, ...]]:
-    """The lines below HEADER."""
-    for result in results.select_related("compound", "assay").order_by("assay", "compound", "id").iterator():
-        compound = result.compound
-        yield (
-            *(compound.code, compound.name_for_salt(result.form), compound.smiles, result.concentration_M),
-            *(result.value, result.sd, result.n, result.power_db, result.standard_error, result.form, result.origin),
-            result.signed_off if result.origin == Result.Origin.MEASURED else None,
-            *(result.assay.name, result.source, result.date, " ".join(result.flags)),
-        )
+def table(results: QuerySet[Result]) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
+    """The header and the lines of an export."""
+    extras = exporting.extra_keys(results)
+
+    def lines() -> Iterator[tuple[Any, ...]]:
+        for result in results.select_related("compound", "assay").order_by("assay", "compound", "id").iterator():
+            compound = result.compound
+            yield (
+                *(compound.code, compound.name_for_salt(result.form), compound.smiles, result.concentration_M),
+                *(
+                    result.value,
+                    result.sd,
+                    result.n,
+                    result.power_db,
+                    result.standard_error,
+                    result.form,
+                    result.origin,
+                ),
+                result.signed_off if result.origin == Result.Origin.MEASURED else None,
+                *(result.assay.name, result.source, result.date, " ".join(result.flags), " ".join(result.defaults)),
+                *map(result.extra.get, extras),
+            )
+
+    return [*HEADER, *(EXTRA_PREFIX + key for key in extras)], lines()

@@ -1,56 +1,118 @@
 """How a row of text describes a flask, be it from a file or from the grid."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Any
+
+from django import forms
+from django.utils.text import capfirst
 
 from core.errors import Refusal
 from core.tables import values
-from core.tables.columns import Column, plain
+from core.tables.columns import Column, Unit, plain, units
 from core.tables.rows import Row
 from experiments.models import Run
+from experiments.services import doses
 from registry.services import naming
 
-CONCENTRATION = Column(
-    "concentration",
-    ("conc", "operating concentration", "inhibitor concentration", "c"),
-    {"M": 1, "mol/L": 1, "mol L-1": 1, "mol/dm3": 1, "mM": 1e-3, "mmol/L": 1e-3, "mmol L-1": 1e-3, "µM": 1e-6},
-)
+USUAL_DURATIONS_H = {6, 12, 16, 18, 20, 22, 24, 48, 72, 96, 120, 168}
+
+
+def _look_like_durations(numbers: Sequence[float]) -> bool:
+    return max(numbers) >= 12 and USUAL_DURATIONS_H.issuperset(filter(None, numbers))
+
+
+def _look_like_weighings(numbers: Sequence[float]) -> bool:
+    """Nearly equal, in g or in mg."""
+    low, high = min(numbers), max(numbers)
+    in_grams = low >= 0.05 and high <= 5 and not all(number.is_integer() for number in numbers)
+    return high < 1.5 * low and (in_grams or (low >= 100 and high < 900))
+
+
+def _are_too_heavy_for_grams(numbers: Sequence[float]) -> bool:
+    return max(numbers) > 10
+
+
 TIME = Column(
     "time",
-    ("elapsed time", "elapsed", "duration", "timestamp", "date time", "clock", "clock time", "t", "at"),
-    dict.fromkeys(("h", "hr", "hrs", "hours", "hh:mm", "hh:mm:ss"), 1.0)
-    | dict.fromkeys(("min", "mins", "minutes"), 1 / 60)
-    | dict.fromkeys(("s", "sec", "seconds"), 1 / 3600),
+    ("elapsed time", "elapsed", "duration", "timestamp", "date time", "clock", "clock time", "t", "at", "zeit"),
+    units(
+        ("h|hr|hrs|hour|hours|hh:mm|hh:mm:ss|h:mm", 1),
+        ("min|mins|minutes", 1 / 60),
+        ("s|sec|secs|seconds", 1 / 3600),
+        ("d|day|days", 24),
+    ),
+    company=r"immersion|exposure|elapsed|test|reading|measur\w+|run",
+    hinted_by=r"time|duration|elapsed|\w*zeit|dauer|immersion|exposure|period",
+    looks_like=_look_like_durations,
+    cell_like=r"\d+:\d\d(:\d\d)?",
 )
 VOLUME = Column(
-    "volume", ("h2 volume", "volume h2", "hydrogen", "vol", "v h2", "h2", "v"), {"mL": 1, "cm3": 1, "L": 1000}
+    "volume",
+    ("h2 volume", "volume h2", "hydrogen", "vol", "v h2", "h2", "v", "volumen"),
+    units(("mL|cm3|ccm|cc", 1), ("L|dm3", 1000), ("µL", 1e-3)),
+    company=r"h2|hydrogen|gas|evolved|collected|final|total|cumulative",
 )
-FLASK = Column("flask", ("flask id", "flask no", "run", "cell", "eudiometer", "channel", "vessel"))
-EXPERIMENT = Column("experiment", ("experiment id", "experiment name", "exp"))
-DATE = Column("date")
+FLASK = Column("flask", ("run", "cell", "eudiometer", "channel", "vessel"), company=r"id|no|nr|number|label")
+EXPERIMENT = Column(
+    "experiment",
+    ("exp",),
+    company=r"id|no|nr|number|name",
+    hinted_by=r"expt?|experiment\w*|series?|session|trial|campaign|versuch\w*|day",
+)
+DATE = Column(
+    "date",
+    ("datum", "timestamp", "date time"),
+    company=r"start|test|experiment|measur\w+",
+    hinted_by=r"date|datum",
+    cell_like=rf"(?:{values.WHOLE_DATE})(?:[ T].*)?",
+)
 # By the field of a run that each fills.
 NUMBERS = {
-    "concentration_M": CONCENTRATION,
+    "concentration_M": doses.CONCENTRATION,
     "chip_mass_g": Column(
-        "mass", ("chip mass", "chips", "sample mass", "chip weight", "weight", "m"), {"g": 1, "mg": 1e-3}
+        "mass",
+        ("chip mass", "chips", "sample mass", "chip weight", "weight", "m", "einwaage"),
+        units(("g|gram|grams", 1), ("mg", 1e-3), ("kg", 1000)),
+        company=r"magnesium|chips?|alloy|metal|specimen|turnings",
+        hinted_by=r"mass\w*|weigh\w*|wt|gewicht|\w*einwaage|chips?|m0|w0",
+        looks_like=_look_like_weighings,
+        needs_unit=_are_too_heavy_for_grams,
     ),
     "ph_before": Column("ph_before", ("initial ph", "ph initial", "ph start", "ph")),
     "ph_after": Column("ph_after", ("final ph", "ph final", "ph end")),
-    "temperature_c": Column("temperature", ("temp", "t °C"), {"°C": 1, "degC": 1}),
+    "temperature_c": Column(
+        "temperature",
+        ("temp", "temperatur"),
+        units(("°C|degC|celsius|deg C", 1), Unit("K|kelvin", 1, -273.15), Unit("°F|degF", 5 / 9, -160 / 9)),
+        named_by="t",
+        company=r"room|ambient|lab|gas|air",
+        hinted_by=r"temp|temperatur\w*",
+    ),
     "pressure_hpa": Column(
-        "pressure", ("p hPa", "p mbar", "p kPa"), {"hPa": 1, "mbar": 1, "kPa": 10, "bar": 1000, "Pa": 0.01}
+        "pressure",
+        ("druck",),
+        units(("hPa|mbar", 1), ("kPa", 10), ("bar", 1000), ("Pa", 0.01), ("atm", 1013.25), ("mmHg|Torr", 1.333224)),
+        named_by="p",
+        company=r"room|ambient|lab|air|atmospheric|barometric",
+        hinted_by=r"press\w*|\w*druck|baro\w*",
     ),
 }
 TEXTS = {
     "operator": Column("operator", ("technician",)),
     "notes": Column("notes", ("note", "comment", "comments", "remarks")),
-    "excluded_because": Column("excluded_because", ("exclusion reason", "reason for exclusion", "excluded")),
+    "excluded_because": Column(
+        "excluded_because",
+        ("exclusion reason", "reason for exclusion", "excluded"),
+        hinted_by=r"exclu\w*|outliers?|discard\w*|omit\w*|(in)?valid|reject\w*|ignored?",
+    ),
     "deviation": Column("deviation"),
 }
 LOT = Column("lot", ("lot number", "batch"))
-COLUMNS = (EXPERIMENT, DATE, FLASK, *naming.COLUMNS, LOT, TIME, VOLUME, *NUMBERS.values(), *TEXTS.values())
+# A timestamp is the time, and gives only the date if another column has the time.
+COLUMNS = (EXPERIMENT, FLASK, *naming.COLUMNS, LOT, TIME, DATE, VOLUME, *NUMBERS.values(), *TEXTS.values())
 
 REFERENCE = {"reference", "ref", "blank", "control", "referencesolution"}
 LONGEST_WITHOUT_UNIT_H = 240
@@ -62,6 +124,8 @@ def details(row: Row) -> dict[str, Any]:
     """The run's fields for which the row has a column: None or '' where the cell is empty."""
     matched = row.layout.matches
     found: dict[str, Any] = {field: row.quantity(one.name) for field, one in NUMBERS.items() if one.name in matched}
+    if "concentration" in matched:
+        found["concentration_M"] = doses.given_in(row)
     found |= {field: row.given(one.name) for field, one in TEXTS.items() if one.name in matched}
     for field in ("excluded_because", "notes"):
         if plain(row.text(field)) == "nd":  # "not determined" is a reason
@@ -78,6 +142,22 @@ def details(row: Row) -> dict[str, Any]:
     return found
 
 
+def label_of(field: str) -> str:
+    label = str(Run._meta.get_field(field).verbose_name)  # type: ignore[union-attr]
+    return label if label.startswith("pH") else capfirst(label)
+
+
+def empty_is_default_field() -> forms.BooleanField:
+    return forms.BooleanField(required=False, help_text="An empty concentration or chip mass means the protocol's.")
+
+
+def about_empty(subject: str, what: str, default: str) -> str:
+    return (
+        f"{subject} has no {what}, where others have their own: fill it in, or say that an empty cell means the "
+        f"protocol's {default} (--empty-is-default)."
+    )
+
+
 def is_reference(row: Row) -> bool:
     return any(plain(row.text(name)) in REFERENCE for name in ("compound", "name"))
 
@@ -87,19 +167,22 @@ class Clock:
     """A time of day or a timestamp, which means something only beside the flask's first."""
 
     hours: float
-    has_date: bool
+    day: date | None = None
 
 
 def time(row: Row) -> float | Clock | None:
     text = row.given("time")
     if ":" not in text and not re.search(r"\d[-/.]\d+[-/.]\d", text):
-        hours = row.quantity("time")
-        suspect = hours and hours > LONGEST_WITHOUT_UNIT_H and not text[-1].isalpha()
-        if suspect and plain(row.layout.matches["time"].heading) in TIME.spellings:
+        hours, unit = row.measure(row.layout.matches["time"]) if text else (None, None)
+        if hours and hours > LONGEST_WITHOUT_UNIT_H and not unit:
             raise Refusal(f"Is {text} in h, min or s? Put the unit in the heading, as in 'time (min)'.")
         return hours
     if found := _CLOCK.fullmatch(text):
+        if (unit := row.layout.matches["time"].unit) and unit.factor < 1:
+            raise Refusal(
+                f"'{text}' is no number of {unit.name}: write times as h:mm:ss, under a heading without a unit."
+            )
         hour = int(found[1]) % 12 + 12 * (found[4].lower() == "pm") if found[4] else int(found[1])
-        return Clock(hour + int(found[2]) / 60 + float(found[3] or 0) / 3600, has_date=False)
+        return Clock(hour + int(found[2]) / 60 + float(found[3] or 0) / 3600)
     moment = values.moment(text, row.layout.day_first)
-    return Clock((moment - datetime(2000, 1, 1, tzinfo=moment.tzinfo and UTC)).total_seconds() / 3600, has_date=True)
+    return Clock((moment - datetime(2000, 1, 1, tzinfo=moment.tzinfo and UTC)).total_seconds() / 3600, moment.date())

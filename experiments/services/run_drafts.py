@@ -4,43 +4,30 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import date
 from math import ceil
 from typing import Any
 
-from core import bulk
+from core import bulk, made
 from core.errors import Refusal
 from core.tables.columns import Match
 from core.tables.rows import Layout, Row
 from experiments.models import Assay, Experiment, Run, RunEvaluation
 from experiments.models.bench import RUN_RANGES
-from experiments.services import bench, evaluation, run_columns
+from experiments.services import bench, doses, evaluation, run_columns
+from experiments.services.assay_finding import AssayFinder
 from experiments.services.run_columns import Clock
+from experiments.services.run_forms import EMPTY_BURETTE_ML, Entry
 from registry.chemistry import identifiers, submissions
 from registry.models import Batch
 from registry.services import naming
 
-# A first reading no larger than this marks the start of a run that is timed by the clock.
-EMPTY_BURETTE_ML = 0.5
+# Of a column that is only kept, and that changes along a curve.
+MOST_VALUES_KEPT = 20
 MOST_REMARKS = 20
 # These may change along a curve. The value nearest to the protocol's time corrects the volume.
 AMBIENT = ("temperature_c", "pressure_hpa")
-STORED_FIELDS = ["times_h", "volumes_ml", *run_columns.NUMBERS, *run_columns.TEXTS]
+STORED_FIELDS = ["times_h", "volumes_ml", *run_columns.NUMBERS, *run_columns.TEXTS, "extra", "defaults"]
 _BY_LABEL = Layout({"compound": Match(submissions.COMPOUND, "compound")})
-
-
-@dataclass(frozen=True, slots=True)
-class Entry:
-    """What one row says about one flask."""
-
-    experiment: str
-    date: date | None
-    flask: str
-    # The cells that may name its compound.
-    row: Row | None
-    details: dict[str, Any]
-    time: float | Clock | None = None
-    volume_ml: float | None = None
 
 
 @dataclass
@@ -56,9 +43,10 @@ class Draft:
 
 
 class Drafts:
-    def __init__(self, assay: Assay) -> None:
+    def __init__(self, assay: Assay, assays: AssayFinder, *, trusts_names: bool) -> None:
+        """Unless it trusts the experiments' names, a new flask of another day does not join a stored one."""
         evaluation.lock(assay)
-        self.assay = assay
+        self.assay, self.assays, self.trusts_names = assay, assays, trusts_names
         self.finder = naming.BatchFinder()
         self.stored = {experiment.name.casefold(): experiment for experiment in assay.experiments.all()}
         self.experiments: dict[str, tuple[Experiment, dict[str, Draft]]] = {}
@@ -86,6 +74,12 @@ class Drafts:
         draft = flasks.get(entry.flask.casefold())
         details: dict[str, Any] = {}
         if draft is None:
+            is_other_day = experiment.id and entry.date not in (None, experiment.date) and not self.trusts_names
+            if is_other_day and any(other.run.times_h for other in flasks.values()):
+                raise Refusal(
+                    f"It is of {entry.date}, but the experiment {experiment} and its references are of "
+                    f"{experiment.date}: name another experiment, or leave the date out."
+                )
             run = Run(flask=entry.flask, batch=self._batch(entry))
             bench.check_details(run)
             draft, details = Draft(run, {}), {"flask": entry.flask}
@@ -102,8 +96,10 @@ class Drafts:
             known = {time_h: draft.readings[time_h]} if time_h in draft.readings else {}
             bench.add_reading(details.get("deviation", draft.run.deviation), dict(known), time_h, entry.volume_ml)
             reading = {} if known else {time_h: entry.volume_ml}
-        if experiment.signed_off_at and (details or reading):
-            raise Refusal(bench.locked_message(experiment))
+        if experiment.signed_off_at:
+            details = {name: value for name, value in details.items() if name not in ("extra", "defaults")}
+            if details or reading:
+                raise Refusal(bench.locked_message(experiment))
         return flasks, draft, details, reading
 
     def _experiment(self, entry: Entry) -> tuple[Experiment, dict[str, Draft]]:
@@ -124,11 +120,12 @@ class Drafts:
                 raise Refusal("Its first row must name a compound, or say 'reference'.")
             return None if run_columns.is_reference(entry.row) else self.finder.find(entry.row)
         # A logger's column may be headed `Glycine 2` or `ref 1`.
-        name = re.sub(r"[\s_#-]*\d{1,3}$", "", entry.flask)
+        label = doses.IN_A_LABEL.sub(" ", entry.flask).strip()
+        name = re.sub(r"[\s_#-]*\d{1,3}$", "", label)
         row = Row(0, {"compound": name}, _BY_LABEL)
         if run_columns.is_reference(row):
             return None
-        for text in (entry.flask, name):
+        for text in (label, name):
             if len(text) > 2:
                 with suppress(Refusal):
                     return self.finder.find(Row(0, {"compound": text}, _BY_LABEL))
@@ -145,16 +142,25 @@ class Drafts:
             if hours and (entry.volume_ml or 0) > EMPTY_BURETTE_ML:
                 raise Refusal("With clock times, its first reading must be the start, with a volume of 0.")
             draft.clock_start = hours
-        elif not entry.time.has_date and hours < draft.clock_last:
+        elif not entry.time.day and hours < draft.clock_last:
             hours += 24 * ceil((draft.clock_last - hours) / 24)  # past midnight
         draft.clock_last = hours
         return round(hours - draft.clock_start, 7)
 
     def _new_details(self, draft: Draft, entry: Entry, time_h: float) -> dict[str, Any]:
-        new = {}
+        new: dict[str, Any] = {}
+        run = draft.run
         for name, value in entry.details.items():
-            held = getattr(draft.run, name)
-            if name in AMBIENT and value is not None:
+            held = getattr(run, name)
+            if name == "concentration_M" and run.batch:
+                value = doses.molar(value, doses.grams_per_mole(run.batch))
+            if name in run.defaults and value is not None:
+                held = None  # nobody entered it
+                new["defaults"] = {key: one for key, one in new.get("defaults", run.defaults).items() if key != name}
+            if name == "extra":
+                described = self.assays.not_held(entry.row, self.assay) if entry.row else {}
+                new |= {name: kept} if (kept := _with_cells(held, value | described)) != held else {}
+            elif name in AMBIENT and value is not None:
                 RUN_RANGES[name].check(value)
                 distance = abs(time_h - self.assay.protocol.duration_h)
                 if (held is None or name in draft.ambient_distance_h) and (
@@ -169,18 +175,34 @@ class Drafts:
             elif name == "notes" and held:
                 new |= {} if value in held else {name: f"{held}\n{value}"}
             elif held not in (None, ""):
-                label = Run._meta.get_field(name).verbose_name  # type: ignore[union-attr]
-                raise Refusal(f"Its {label} is already given as {held}, not {value}.")
+                raise Refusal(f"'{run_columns.label_of(name)}' is already given as {held}, not {value}.")
             else:
                 if name in RUN_RANGES:
                     RUN_RANGES[name].check(value)
                 new[name] = value
         return new
 
-    def store(self) -> list[str]:
+    def _check_empty_cells(self) -> None:
+        protocol = self.assay.protocol
+        drafts = [(experiment, one) for experiment, flasks in self.experiments.values() for one in flasks.values()]
+        for name, what, unit in (("chip_mass_g", "chip mass", "g"), ("concentration_M", "concentration", "M")):
+            new = [pair for pair in drafts if not pair[1].run.id and (pair[1].run.batch_id or name == "chip_mass_g")]
+            given, above = {getattr(draft.run, name) for _, draft in new} - {None}, None
+            for experiment, draft in new:
+                value, default = getattr(draft.run, name), getattr(protocol, name)
+                if value is None and draft.readings and not doses.empty_may_be_default(default, given, above):
+                    raise Refusal(
+                        run_columns.about_empty(f"Flask {draft.run.flask} of {experiment}", what, f"{default:g} {unit}")
+                    )
+                above = value or above
+
+    def store(self, *, empty_is_default: bool) -> list[str]:
         """Returns what is flagged in the flasks that were written."""
+        if not empty_is_default:
+            self._check_empty_cells()
         touched = [pair for pair in self.experiments.values() if any(draft.changed for draft in pair[1].values())]
-        Experiment.objects.bulk_create([experiment for experiment, _ in touched if not experiment.id], 1000)
+        new = Experiment.objects.bulk_create([experiment for experiment, _ in touched if not experiment.id], 1000)
+        made.note(Experiment, [experiment.id for experiment in new])
         runs = []
         for experiment, flasks in touched:
             for draft in flasks.values():
@@ -200,4 +222,19 @@ class Drafts:
             evaluation.refresh(self.assay, ids)
         flagged = RunEvaluation.objects.filter(run__experiment__in=ids, flags__len__gt=0).order_by("run")
         found = flagged.values_list("run__experiment__name", "run__flask", "flags")[:MOST_REMARKS]
-        return [f"{experiment}, flask {flask}: {' '.join(flags)}" for experiment, flask, flags in found]
+        taken = sorted({run_columns.label_of(name) for run in runs for name in run.defaults})
+        return [
+            *([f"Not given, so the protocol's is taken and marked as a default: {', '.join(taken)}."] if taken else []),
+            *(f"{experiment}, flask {flask}: {' '.join(flags)}" for experiment, flask, flags in found),
+        ]
+
+
+def _with_cells(held: dict[str, str], cells: dict[str, str]) -> dict[str, str]:
+    """A flask keeps each different value of a column."""
+    kept = dict(held)
+    for heading, cell in cells.items():
+        if heading not in held:
+            kept[heading] = cell
+        elif f"; {cell}; " not in f"; {held[heading]}; " and not held[heading].endswith("; …"):
+            kept[heading] += f"; {cell}" if held[heading].count("; ") < MOST_VALUES_KEPT else "; …"
+    return kept

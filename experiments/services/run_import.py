@@ -1,11 +1,8 @@
 """Imports runs in long form (a row for each reading) or wide form (a column for each flask)."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
-from datetime import date
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,128 +11,156 @@ from django import forms
 from core import imports
 from core.errors import Refusal
 from core.imports import RowOutcome, Status
-from core.tables import values
-from core.tables.columns import Match, count_known, match
-from core.tables.reading import Source, Table
-from core.tables.rows import Layout, Row
-from experiments.services import assays, run_columns
-from experiments.services.run_columns import COLUMNS, DATE, EXPERIMENT, FLASK, NUMBERS, TIME, VOLUME
-from experiments.services.run_drafts import Drafts, Entry
+from core.tables.choices import Choices, Doubt
+from core.tables.reading import Wanted
+from core.tables.rows import Layout, Row, first_rows
+from core.tables.source import Source
+from core.tables.table import Table
+from experiments.models import Assay, Experiment, Protocol
+from experiments.services import assay_finding, assays, doses, run_columns, run_forms
+from experiments.services.assay_finding import AssayFinder
+from experiments.services.run_columns import Clock
+from experiments.services.run_drafts import Drafts
+from experiments.services.run_forms import Entry
 from registry.services import naming
-
-# The columns of a wide file that are not flasks.
-SHARED = (EXPERIMENT, DATE, TIME, NUMBERS["temperature_c"], NUMBERS["pressure_hpa"], run_columns.TEXTS["notes"])
-_HEADING = re.compile(r"(.*?)(?:[\s_/(\[]+(ml|cm3|cm³|l)[)\]]?)?( #\d+)?", re.IGNORECASE)
 
 
 @imports.register
 class RunImporter(imports.Importer[list[Entry]]):
     kind = "runs"
     permission = "experiments.add_run"
-    columns = COLUMNS
-    previous: tuple[dict[str, str], tuple[str, date | None], dict[str, Any]] | None = None
+    columns = (*run_columns.COLUMNS, *assay_finding.COLUMNS)
+    needs = [["volume", "time"]]
+    sheets_told_apart_by = ["experiment", "date"]
 
     class Options(forms.Form):
         assay = forms.CharField(max_length=200, help_text="Its name. A new one gets the paper's protocol.")
         experiment = forms.CharField(
             required=False, max_length=200, help_text="For a file that names none. If empty, the file's name."
         )
+        empty_is_default = run_columns.empty_is_default_field()
 
-    def read(self, source: Source) -> Table:
-        self.default_experiment = self.options["experiment"] or Path(source.name).stem[:200]
-        return super().read(source)
+    def __init__(self, options: dict[str, Any]) -> None:
+        super().__init__(options)
+        self.assays = AssayFinder(self.options["assay"])
+        self.drafts: Drafts | None = None
 
-    def layout(self, table: Table, chosen: Mapping[str, str]) -> Layout:
-        long_form = (FLASK, *naming.COLUMNS)
-        self.flask_columns: dict[str, Match] = {}
-        if count_known(long_form, table.headings) or any(chosen.get(column.name) for column in long_form):
-            self.takes_other_columns = False
-            layout = super().layout(table, chosen)
-            self.reading_columns = [layout.matches[name] for name in ("time", "volume") if name in layout.matches]
-            return layout
-        shared = {column.name for column in SHARED}
-        layout = Layout.of(table, SHARED, {name: heading for name, heading in chosen.items() if name in shared})
-        for heading in layout.others(table.headings):
-            if parts := _HEADING.fullmatch(heading):
-                label = parts[1] + (parts[3] or "")
-                self.flask_columns[label] = Match(VOLUME, heading, VOLUME.factor(parts[2] or "mL") or 1)
-        return layout
+    def read(self, source: Source, wanted: Wanted) -> Table:
+        self.file_stem = Path(source.name.removesuffix(".gz")).stem[:180]
+        return super().read(source, wanted)
+
+    def layout(self, table: Table, choices: Choices) -> Layout:
+        """Also settles the name of the experiment for rows that name none."""
+
+        def form_named(name: str) -> run_forms.Form:
+            return run_forms.form_of(table, choices, self.columns, name, is_chosen=bool(self.options["experiment"]))
+
+        name = self.options["experiment"] or self.file_stem
+        self.first_entries = _entries(trial := form_named(name), first_rows(table, trial.layout))
+        day = next((entry.date for entry in self.first_entries if entry.date), None)
+        stored = None if self.options["experiment"] else self._stored(name)
+        if stored and day and stored.date != day and not self._continues(stored):
+            name = f"{name} {day}"
+            self.first_entries = _entries(form_named(name), first_rows(table, trial.layout))
+        self.form = form_named(name)
+        return self.form.layout
+
+    @cached_property
+    def known_assay(self) -> Assay | None:
+        return assays.find(self.options["assay"])
+
+    def _stored(self, name: str) -> Experiment | None:
+        return self.known_assay.experiments.filter(name__iexact=name).first() if self.known_assay else None
+
+    def _continues(self, experiment: Experiment) -> bool:
+        """Whether the file is one that was loaded into it before, as it was or grown since."""
+        runs = experiment.runs.values_list("flask", "volumes_ml")
+        stored = {(flask.casefold(), volume) for flask, volumes in runs for volume in volumes if volume}
+        given = {(entry.flask.casefold(), entry.volume_ml) for entry in self.first_entries if entry.volume_ml}
+        return stored <= given or given <= stored
 
     def check(self, layout: Layout) -> None:
-        needed = ["time"] if self.flask_columns else ["flask", "volume"]
-        if missing := [name for name in needed if name not in layout.matches]:
+        if missing := [name for name in self.form.needs if name not in layout.matches]:
             raise Refusal(
                 f"The file has no column headed {' or '.join(missing)}. It needs flask, compound and volume, "
                 "or else time and a column for each flask."
             )
 
+    def doubts(self, first_rows: Sequence[Row]) -> list[Doubt]:
+        found, name = self.assays.doubts(first_rows), self.form.experiment
+        is_by_file_name = not self.options["experiment"] and any(one.experiment == name for one in self.first_entries)
+        if is_by_file_name and (stored := self._stored(name)) and not self._continues(stored):
+            question = (
+                f"The file is named like the experiment {stored} of {stored.date}, but has other readings. "
+                f"Name a new experiment for it, or name {stored} if its flasks share those references."
+            )
+            found.append(Doubt(question, [("experiment", "NAME")]))
+        return found
+
+    def plan(self, first_rows: Sequence[Row]) -> list[str]:
+        lines = self.assays.plan(first_rows)
+        days = {entry.experiment: entry.date for entry in reversed(self.first_entries)}
+        for name in list(dict.fromkeys(entry.experiment for entry in self.first_entries))[:10]:
+            if stored := self._stored(name):
+                lines.append(f"Extends the experiment {stored} of {stored.date}, and shares its references.")
+            else:
+                lines.append(f"Creates the experiment {name}, dated {days[name] or 'today'}.")
+        return lines
+
     def parse(self, row: Row) -> list[Entry]:
-        return self._parse_wide(row) if self.flask_columns else self._parse_long(row)
+        return self.form.entries(row)
 
-    def _parse_long(self, row: Row) -> list[Entry]:
-        if not row.given("flask"):
-            raise Refusal("The row names no flask.")
-        reading = (run_columns.time(row), row.quantity("volume"))
-        if reading[0] is None and reading[1] is not None and "time" in row.layout.matches:
-            raise Refusal("The volume has no time.")
-        # Along a curve only the reading changes, so the rest is parsed, and later checked, once.
-        described = {**row.cells, **{found.heading: "" for found in self.reading_columns}}
-        if self.previous is None or described != self.previous[0]:
-            self.previous = described, self._experiment(row), run_columns.details(row)
-        _, experiment, details = self.previous
-        return [Entry(*experiment, row.text("flask"), row, details, *reading)]
+    def as_stored(self, row: Row, parsed: list[Entry]) -> dict[str, Any]:
+        assay = self.known_assay
+        protocol = assay.protocol if assay and assay.protocol_id else Protocol()
+        shown: dict[str, Any] = {"Experiment": parsed[0].experiment if parsed else ""}
+        for entry in parsed:
+            named, weight = "", None
+            if entry.row and naming.names_any(entry.row):
+                named, weight = (
+                    ("Reference", None) if run_columns.is_reference(entry.row) else naming.describe(entry.row)
+                )
+            details = {name: value for name, value in entry.details.items() if value not in (None, "", {})}
+            if isinstance(dose := details.get("concentration_M"), doses.GramsPerLitre):
+                details["concentration_M"] = doses.molar(dose, weight) if weight else f"{dose.value:g} g/L"
+            time = row.text("time") if isinstance(entry.time, Clock) else entry.time
+            if len(self.form.needs) == 1:
+                described = named or "; ".join(map(str, details.values()))
+                shown |= {"Time (h)": time, f"{entry.flask} (mL)": described if time is None else entry.volume_ml}
+                continue
+            if named and named != "Reference":
+                details.setdefault("concentration_M", f"{protocol.concentration_M:g} (default)")
+            if named:
+                details.setdefault("chip_mass_g", f"{protocol.chip_mass_g:g} (default)")
+            shown |= {"Flask": entry.flask, "Compound": named}
+            shown |= {run_columns.label_of(name): value for name, value in details.items()}
+            if entry.volume_ml is not None:
+                shown |= {"Time (h)": f"{protocol.duration_h:g} (default)" if time is None else time}
+                shown |= {"Volume (mL)": entry.volume_ml}
+        return shown
 
-    def _parse_wide(self, row: Row) -> list[Entry]:
-        experiment = self._experiment(row)
-        filled = {
-            label: found
-            for label, found in self.flask_columns.items()
-            if row.cells.get(found.heading, "").lower() not in values.MISSING
-        }
-        if row.text("time")[:1].isalpha() and (described := match(COLUMNS, [row.text("time")], {})):
-            # A row such as `compound, reference, Glycine` or `mass_g, 0.5, 0.55` describes the flasks.
-            (what,) = described.values()
-            rows = {label: row.seen_as(replace(what, heading=found.heading)) for label, found in filled.items()}
-            return [Entry(*experiment, label, one, run_columns.details(one)) for label, one in rows.items()]
-        time = run_columns.time(row)
-        if time is None:
-            raise Refusal("The row has no time.")
-        details = run_columns.details(row)
-        return [
-            Entry(*experiment, label, None, details, time, row.read_quantity(found)) for label, found in filled.items()
-        ]
-
-    def _experiment(self, row: Row) -> tuple[str, date | None]:
-        day = row.day("date")
-        if "experiment" not in row.layout.matches:
-            named_by_date = day and not self.options["experiment"] and not self.flask_columns
-            return (str(day) if named_by_date else self.default_experiment), day
-        name = row.given("experiment")
-        if not 0 < len(name) <= 200:
-            raise Refusal("The row needs an experiment, named in 200 characters at most.")
-        named_day = _day_in(name, row.layout.day_first)
-        return str(named_day or name), day or named_day
-
-    @cached_property
-    def drafts(self) -> Drafts:
-        return Drafts(assays.by_name(self.options["assay"]))
+    def about_unused(self, layout: Layout, table: Table) -> str:
+        return super().about_unused(layout, table) if len(self.form.needs) > 1 else ""
 
     def write(self, batch: Sequence[tuple[Row, list[Entry]]]) -> Iterator[RowOutcome]:
-        for _, entries in batch:
+        for row, entries in batch:
             try:
+                assay = self.assays.assay_of(row)
+                self.drafts = self.drafts or Drafts(assay, self.assays, trusts_names=bool(self.options["experiment"]))
                 is_new, compound = self.drafts.add(entries)
-                yield RowOutcome(Status.NEW if is_new else Status.EXISTING, compound=compound)
+                remarks = " ".join(self.drafts.finder.take_remarks())
+                yield RowOutcome(Status.NEW if is_new else Status.EXISTING, remarks, compound)
             except Refusal as refusal:
                 yield RowOutcome(Status.REJECTED, str(refusal))
 
     def finish(self) -> list[str]:
-        return self.drafts.store()
+        stored = self.drafts.store(empty_is_default=self.options["empty_is_default"]) if self.drafts else []
+        return [*dict.fromkeys(self.assays.remarks), *stored]
 
 
-@lru_cache(maxsize=1024)
-def _day_in(name: str, day_first: bool | None) -> date | None:
-    """The date that names an experiment, so that `4.1.2027` and `2027-01-04` are the same one."""
-    if re.fullmatch(r"\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2\d{4}|\d\d?[ -][A-Za-z]{3,9}[ -]\d{4}", name):
+def _entries(form: run_forms.Form, rows: Sequence[Row]) -> list[Entry]:
+    found = []
+    for row in rows:
         with suppress(Refusal):
-            return values.day(name, day_first)
-    return None
+            found += form.entries(row)
+    return found

@@ -1,14 +1,16 @@
 """Reads what users ask a model about, typed or in a file. Nothing is registered."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from core.errors import Refusal
 from core.progress import SILENT, Progress
-from core.tables.reading import Source
+from core.tables.reading import Wanted
 from core.tables.rows import Layout, Row, rows
+from core.tables.source import Source
 from experiments.models.assays import CONCENTRATION, Assay
-from experiments.services import run_columns
+from experiments.services import doses
 from modelling.models import TrainedModel
 from modelling.services import features, predicting, reaction_queries
 from modelling.services.computing import Store
@@ -20,7 +22,8 @@ from registry.models import Compound
 from registry.services import lookup, naming, registration
 
 HEADER = ("row", "smiles", "prediction", "low", "high", "in_domain", "message", "neighbours", "influences")
-COLUMNS = (*naming.COLUMNS, run_columns.CONCENTRATION)
+# A list to predict has many numbers of its own, so only a heading's words and unit raise a doubt.
+COLUMNS = (*naming.COLUMNS, replace(doses.CONCENTRATION, looks_like=None, hinted_by=r"\w*conc\w*|\w*konz\w*|molarity"))
 
 
 def predict_texts(model: TrainedModel, texts: Sequence[str], concentration_m: float | None = None) -> list[Prediction]:
@@ -54,8 +57,8 @@ def predict_file(model: TrainedModel, source: Source, progress: Progress) -> Ite
 
 
 def _predict_compounds(model: TrainedModel, source: Source, progress: Progress) -> Iterator[Prediction]:
-    table = read_structures(source, COLUMNS)
-    layout = Layout.of(table, COLUMNS, {})
+    table = read_structures(source, Wanted(COLUMNS, [[column.name for column in naming.COLUMNS]], None))
+    layout = Layout.settled(table, COLUMNS, source.choices)
     if not any(column.name in layout.matches for column in naming.COLUMNS):
         raise Refusal(f"{source.name} has no column headed smiles, molfile, inchi, name or compound.")
     return iter(_predict_where_possible(model, list(map(_query, rows(table, layout))), progress))
@@ -63,7 +66,10 @@ def _predict_compounds(model: TrainedModel, source: Source, progress: Progress) 
 
 def _query(row: Row) -> Query | Prediction:
     try:
-        query = Query(_parent_in(row), row.quantity("concentration"))
+        parent, dose = _parent_in(row), doses.given_in(row)
+        query = Query(
+            parent, doses.molar(dose, naming.describe(row)[1] if isinstance(dose, doses.GramsPerLitre) else None)
+        )
         CONCENTRATION.check(query.concentration_m)
     except Refusal as refusal:
         return Prediction(row.text("smiles"), message=str(refusal))

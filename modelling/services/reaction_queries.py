@@ -6,8 +6,9 @@ from typing import Any
 
 from core.errors import Refusal
 from core.progress import SILENT, Progress
-from core.tables.reading import Source
+from core.tables.reading import Wanted
 from core.tables.rows import Layout, Row, rows
+from core.tables.source import Source
 from experiments.models.reactions import REACTION_RANGES
 from experiments.services import reaction_columns
 from experiments.services.reaction_columns import COLUMNS, Conditions
@@ -37,8 +38,8 @@ def _typed(known: Directory, reaction: str, solvent: str, temperature_K: float, 
 
 
 def predict_file(model: TrainedModel, source: Source, progress: Progress) -> Iterator[Prediction]:
-    table = read_reactions(source, COLUMNS)
-    layout, known = Layout.of(table, COLUMNS, {}), learnt_solvents.directory(model)
+    table = read_reactions(source, Wanted(COLUMNS, [["reaction"]], None))
+    layout, known = Layout.settled(table, COLUMNS, source.choices), learnt_solvents.directory(model)
     if missing := [name for name in ("reaction", "solvent", "temperature") if name not in layout.matches]:
         raise Refusal(f"{source.name} has no column headed {missing[0]}, which a model of reactions needs.")
     asked = ((row.text("reaction"), partial(_in_row, known, row)) for row in rows(table, layout))

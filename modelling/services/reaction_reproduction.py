@@ -1,14 +1,15 @@
 """The tutorial's table for any file of reactions: three validations of each recipe. Nothing is stored."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
 from core.errors import Refusal
 from core.progress import Progress
+from core.tables.choices import require_none
 from core.tables.parsing import parse_rows
-from core.tables.reading import Source
 from core.tables.rows import rows
+from core.tables.source import Source
 from experiments.services.reaction_import import ReactionImporter
 from modelling.learners.recipes import REACTION_RECIPES
 from modelling.models import DatasetRow
@@ -25,25 +26,26 @@ PUBLISHED_Q2 = {("tutorial", "random"): 0.835, ("tutorial", "transformation"): 0
 class Loaded:
     rows: list[DatasetRow]
     repeats: int
-    # By the row's number.
-    rejected: dict[int, str]
+    # By the row's place in the file.
+    rejected: dict[str, str]
 
     @property
     def total(self) -> int:
         return len(self.rows) + self.repeats + len(self.rejected)
 
 
-def read(source: Source, value: str, columns: Mapping[str, str]) -> Loaded:
+def read(source: Source, value: str) -> Loaded:
     """The rows of the dataset that importing the file would give."""
     importer = ReactionImporter({"value": value})
-    table = importer.read(source)
-    layout = importer.layout(table, columns)
+    table = importer.read(source, importer.wanted)
+    layout = importer.layout(table, source.choices)
+    require_none(layout.doubts)
     importer.check_columns(layout)
     drawings: dict[str, Drawn] = {}
     found, rejected = [], {}
     for row, entry in chain.from_iterable(parse_rows(importer.parse, rows(table, layout))):
         if isinstance(entry, Refusal):
-            rejected[row.number] = str(entry)
+            rejected[row.place] = str(entry)
         elif report := entry.report:
             drawn, conditions = drawings.setdefault(entry.drawn.key, entry.drawn), report.conditions
             found.append(

@@ -1,8 +1,10 @@
 """Imports descriptors that another program computed."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import islice
+from typing import Any
 
 import numpy as np
 from django import forms
@@ -12,9 +14,10 @@ from core import imports
 from core.errors import Refusal
 from core.imports import RowOutcome, Status
 from core.tables import values
+from core.tables.choices import Choices
 from core.tables.columns import Column, Match
-from core.tables.reading import Table
 from core.tables.rows import Layout, Row
+from core.tables.table import Table
 from modelling.descriptors.families import FAMILIES, POOLS
 from modelling.models import DescriptorTable, ImportedValues
 from modelling.validation import leaks
@@ -25,11 +28,12 @@ from registry.services import naming
 ROW_NUMBER = Column("row number", ("no", "nr", "mol id", "id", "index", "column 1"))
 DRAGON_MISSING = -999
 _VALUE = Column("value")
+# What Mordred, PaDEL and spreadsheets write where a descriptor could not be computed.
+_FAILED = re.compile(r"(?i)^[-+]?(inf|infinity|∞)$|^#|^\?$|error|invalid|missing|division|overflow|failed|\w \(.+\)$")
 
 
-def _is_text(cells: set[str]) -> bool:
-    filled = [cell for cell in cells if cell.lower() not in values.MISSING]
-    return bool(filled) and all(cell[0].isalpha() for cell in filled)
+def _is_text(cells: Sequence[str]) -> bool:
+    return bool(cells) and all(cell[0].isalpha() and not _FAILED.search(cell) for cell in cells)
 
 
 @imports.register
@@ -37,7 +41,8 @@ class DescriptorImporter(imports.Importer[np.ndarray]):
     kind = "descriptors"
     permission = "modelling.add_descriptortable"
     columns = (*naming.COLUMNS, ROW_NUMBER)
-    one_of = [column.name for column in naming.COLUMNS]
+    needs = [[column.name for column in naming.COLUMNS]]
+    sheets_told_apart_by = None
 
     class Options(forms.Form):
         table = forms.CharField(
@@ -46,12 +51,14 @@ class DescriptorImporter(imports.Importer[np.ndarray]):
             help_text="A name, such as alvaDesc. An existing table gains the file's compounds.",
         )
 
-    def layout(self, table: Table, chosen: Mapping[str, str]) -> Layout:
-        layout = super().layout(table, chosen)
-        sample = [record.cells for record in islice(table.records(), 100)]
+    def layout(self, table: Table, choices: Choices) -> Layout:
+        layout = super().layout(table, choices)
+        self.missing: Counter[str] = Counter()
         self.targets = [heading for heading in table.headings if leaks.named_like_target(heading)]
-        self.headings = [heading for heading in layout.others(table.headings) if heading not in self.targets]
-        self.texts = [heading for heading in self.headings if _is_text({cells.get(heading, "") for cells in sample})]
+        self.headings = [
+            heading for heading in layout.others(table.headings) if heading not in (*self.targets, *choices.ignored)
+        ]
+        self.texts = [heading for heading in self.headings if _is_text(table.filled(heading))]
         self.headings = [heading for heading in self.headings if heading not in self.texts]
         return layout
 
@@ -64,11 +71,37 @@ class DescriptorImporter(imports.Importer[np.ndarray]):
 
     def parse(self, row: Row) -> np.ndarray:
         def value(heading: str) -> float:
-            missing = row.cells.get(heading, "").lower() in values.MISSING
-            number = np.nan if missing else row.read_quantity(Match(_VALUE, heading))
+            text = row.cells.get(heading, "")
+            if text.lower() in values.MISSING:
+                return np.nan
+            try:
+                number, _ = row.measure(Match(_VALUE, heading))
+            except Refusal:
+                if not _FAILED.search(text):
+                    raise
+                self.missing[heading] += 1
+                return np.nan
             return np.nan if number == DRAGON_MISSING else number
 
         return np.array([value(heading) for heading in self.headings])
+
+    def plan(self, first_rows: Sequence[Row]) -> list[str]:
+        known = DescriptorTable.objects.filter(name__iexact=self.options["table"]).first()
+        action = f"Extends the table {known}" if known else f"Creates the table {self.options['table']}"
+        return [f"{action}, with {len(self.headings):,} descriptors."]
+
+    def as_stored(self, row: Row, parsed: np.ndarray) -> dict[str, Any]:
+        first = zip(self.headings[:10], parsed.tolist(), strict=False)
+        return {
+            "Compound": naming.describe(row)[0],
+            **{name: "missing" if np.isnan(one) else one for name, one in first},
+        }
+
+    def about_unused(self, layout: Layout, table: Table) -> str:
+        left_out = {"the target": self.targets, "text": self.texts}
+        return " ".join(
+            f"Left out, as {what}: {', '.join(headings)}." for what, headings in left_out.items() if headings
+        )
 
     @cached_property
     def table(self) -> DescriptorTable:
@@ -98,5 +131,5 @@ class DescriptorImporter(imports.Importer[np.ndarray]):
                 yield RowOutcome(Status.REJECTED, str(refusal))
 
     def finish(self) -> list[str]:
-        left_out = {"the target": self.targets, "text": self.texts}
-        return [f"Left out, as {what}: {', '.join(headings)}." for what, headings in left_out.items() if headings]
+        failed = f"Taken as missing, since they are errors or infinite: {self.missing.total():,} values"
+        return [f"{failed} of {', '.join(list(self.missing)[:20])}."] if self.missing else []

@@ -35,6 +35,8 @@ def read(text: str, *, keep_hydrogens: bool = False, keep_mapping: bool = False,
     plain_smiles = not is_molfile(text) and not re.search(r"[*~|]", text)
     if not as_query and not plain_smiles and _has_query(mol):
         raise Refusal("The structure has an R group, a wildcard or a repeating unit, so it is not one compound.")
+    if not as_query and not plain_smiles:
+        _check_labels(mol)
     if not keep_mapping and (not plain_smiles or ":" in text):
         clear_mapping(mol)
     try:
@@ -55,6 +57,20 @@ def read(text: str, *, keep_hydrogens: bool = False, keep_mapping: bool = False,
     return mol
 
 
+def _check_labels(mol: Chem.Mol) -> None:
+    """A drawing program shows an atom's label, such as COOH, where a molfile's reader sees a plain carbon."""
+    for atom in mol.GetAtoms():
+        if atom.HasProp("molFileAlias"):
+            label = atom.GetProp("molFileAlias").strip()
+            if re.sub(r"H\d?(?![a-z])|[-+]|\d+$", "", label.replace("Me", "C")) not in (atom.GetSymbol(), ""):
+                raise Refusal(f"Atom {atom.GetIdx() + 1} is only labelled '{label[:30]}': draw that group in full.")
+
+
+def has_stereo_axis(mol: Chem.Mol) -> bool:
+    axial = (Chem.BondStereo.STEREOATROPCW, Chem.BondStereo.STEREOATROPCCW)
+    return any(bond.GetStereo() in axial for bond in mol.GetBonds())
+
+
 def clear_mapping(mol: Chem.Mol) -> None:
     for atom in mol.GetAtoms():
         atom.SetAtomMapNum(0)
@@ -71,7 +87,7 @@ def _unchecked(text: str) -> Chem.Mol:
     elif text.startswith("InChI="):
         mol, what = Chem.MolFromInchi(text), "The InChI is not valid."
     else:
-        text = text.strip()
+        text = _without_drawing_hints(text.strip()) if "B:" in text else text.strip()
         what = f"'{text[:60]}' is not a valid SMILES."
         # RDKit stops at a space or a foreign letter, and would read `CCO Cl` as ethanol.
         whole = re.fullmatch(r"[!-~]*(\s+\|.*\|)?", text)
@@ -81,6 +97,12 @@ def _unchecked(text: str) -> Chem.Mol:
     if mol is None:
         raise Refusal(what)
     return mol
+
+
+def _without_drawing_hints(cxsmiles: str) -> str:
+    """ChemAxon notes how it lays out a bridged ring, in fields that RDKit does not read."""
+    text = re.sub(r"T[HLE]B:[\d:.]+(,\d[\d:.]*)*,?", "", cxsmiles)
+    return text.replace(",|", "|").removesuffix("||").strip()
 
 
 def _why_not_smiles(text: str) -> str:
@@ -93,10 +115,16 @@ def _why_not_smiles(text: str) -> str:
 
 
 def _with_header(molfile: str) -> str:
-    """Puts back the blank first lines that forms and spreadsheets trim."""
+    """Puts back the blank first lines that forms and spreadsheets trim, and drops blank lines among the atoms."""
     lines = molfile.splitlines()
-    counts = next((index for index, line in enumerate(lines[:6]) if re.search(r"V[23]000\s*$", line)), 3)
-    return "\n".join([""] * (3 - counts) + lines[max(counts - 3, 0) :]) + "\n"
+    counts = counts_line(lines)
+    body = [line for line in lines[counts:] if line.strip()]
+    return "\n".join([""] * (3 - counts) + lines[max(counts - 3, 0) : counts] + body) + "\n"
+
+
+def counts_line(lines: list[str]) -> int:
+    """Which line of a molfile ends its header. In a well-formed one, the fourth."""
+    return next((index for index, line in enumerate(lines[:8]) if re.search(r"V[23]000\s*$", line)), 3)
 
 
 def _has_query(mol: Chem.Mol) -> bool:

@@ -11,6 +11,8 @@ from core.errors import Refusal
 from registry.chemistry import identity, parents, structures
 from registry.chemistry.fingerprints import fingerprint
 
+ATROPISOMER = "It is drawn as one atropisomer. The registry does not tell these apart, and holds them as one compound."
+
 
 @dataclass(frozen=True, slots=True)
 class Parent:
@@ -36,6 +38,8 @@ class Substance:
     formula_weight: float
     parents_per_formula: int
     is_charged: bool
+    # What the drawing said that the registry cannot hold.
+    remark: str = ""
 
 
 def analyse(text: str) -> Substance:
@@ -56,10 +60,13 @@ def analyse(text: str) -> Substance:
     except (ValueError, RuntimeError) as error:
         raise Refusal(f"The structure is not valid: {' '.join(str(error).split())}.") from None
     is_charged = bool(Chem.GetFormalCharge(whole))
+    remark = ATROPISOMER if ("|" in text or structures.is_molfile(text)) and structures.has_stereo_axis(mol) else ""
     if split.parent is mol:
-        return Substance(text, smiles, parent, "", parent.weight, 1, is_charged)
+        return Substance(text, smiles, parent, "", parent.weight, 1, is_charged, remark)
     weight = round(Descriptors.MolWt(whole), 3)
-    return Substance(text, structures.write(whole), parent, split.form, weight, split.parents_per_formula, is_charged)
+    return Substance(
+        text, structures.write(whole), parent, split.form, weight, split.parents_per_formula, is_charged, remark
+    )
 
 
 def charge_remark(smiles: str) -> str:

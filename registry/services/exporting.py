@@ -6,6 +6,7 @@ from typing import Any
 from django.contrib.postgres.expressions import ArraySubquery
 from django.db.models import Func, OuterRef, QuerySet, TextField
 
+from core.tables.columns import words
 from core.tables.writing import encoded, table_bytes
 from registry.chemistry import identifiers, submissions
 from registry.chemistry.files import sd_record
@@ -13,9 +14,9 @@ from registry.models import Batch, Synonym
 from registry.services.search import Search
 
 FILE_TYPES = ("csv", "xlsx", "sdf")
-HEADER = ("compound", "name", "synonyms", "smiles", "cas", "supplier", "supplier_code", "lot", "purity")
+HEADER = ("compound", "name", "synonyms", "smiles", "cas", "supplier", "supplier_code", "lot", "purity", "batch_name")
 FIELDS = (
-    *("smiles", "cas", "supplier", "supplier_code", "lot", "purity_percent"),
+    *("smiles", "cas", "supplier", "supplier_code", "lot", "purity_percent", "label"),
     *("compound__smiles", "compound__formula", "compound__weight", "compound__inchikey", "form", "formula_weight"),
 )
 
@@ -35,9 +36,14 @@ def export_batches(batches: QuerySet[Batch], file_type: str) -> Iterator[bytes]:
     return structure_table(file_type, *_table(batches))
 
 
+def extra_keys(rows: QuerySet[Any]) -> list[str]:
+    """The headings of the other columns that these rows have kept."""
+    keys = rows.order_by().annotate(key=Func("extra", function="jsonb_object_keys", output_field=TextField()))
+    return sorted(keys.values_list("key", flat=True).distinct())
+
+
 def _table(batches: QuerySet[Batch]) -> tuple[list[str], Iterator[list[Any]]]:
-    keys = batches.order_by().annotate(key=Func("extra", function="jsonb_object_keys", output_field=TextField()))
-    extras = sorted(keys.values_list("key", flat=True).distinct())
+    extras = extra_keys(batches)
     return [*HEADER, *submissions.DERIVED, *map(_extra_heading, extras)], _rows(batches, extras)
 
 
@@ -54,7 +60,8 @@ def _sd_record(header: Sequence[str], row: Sequence[Any]) -> str:
 
 
 def _extra_heading(key: str) -> str:
-    taken = key in submissions.DERIVED or any(column.split(key) for column in submissions.COLUMNS)
+    is_own = key in (*submissions.DERIVED, submissions.SIMILARITY) or {"unit", "units", "einheit"} & set(words(key))
+    taken = is_own or any(column.rank(key) for column in submissions.COLUMNS)
     return submissions.EXTRA_PREFIX + key if taken or key.startswith(submissions.EXTRA_PREFIX) else key
 
 
@@ -64,7 +71,8 @@ def _rows(batches: QuerySet[Batch], extras: list[str]) -> Iterator[list[Any]]:
     for compound_id, name, all_names, extra, *values in found.values_list(
         "compound", "compound__name", "names", "extra", *FIELDS
     ).iterator():
-        synonyms = " | ".join(other for other in all_names if other != name)
-        if ";" in synonyms and "|" not in synonyms:
-            synonyms += " |"  # or the import would split it at the semicolon
+        others = [other for other in all_names if other != name]
+        # The import splits at line breaks if there are any, and else at bars or semicolons.
+        has_separator = any("|" in other or ";" in other for other in others)
+        synonyms = "\n".join([name, *others]) if has_separator else " | ".join(others)
         yield [identifiers.code(compound_id), name, synonyms, *values, *map(extra.get, extras)]

@@ -3,18 +3,29 @@ from typing import Any
 
 from django import forms
 from django.db import connection
+from django.db.models import Q
 
 from core import imports, locks
 from core.imports import RowOutcome, Status
-from core.tables.reading import Source, Table
-from core.tables.rows import Row
+from core.imports.undoing import RULES
+from core.tables.reading import Wanted
+from core.tables.rows import Layout, Row
+from core.tables.source import Source
+from core.tables.table import Table
 from registry.chemistry import identifiers, submissions
 from registry.chemistry.files import read_structures
 from registry.chemistry.submissions import Submission
-from registry.models import Batch, Catalogue, CatalogueEntry, Compound, Structure, Synonym
-from registry.services import registration
+from registry.models import Batch, Catalogue, CatalogueEntry, Compound, Reaction, ReactionStructure, Structure, Synonym
+from registry.services import recognising, registration
 
 ANALYSE_AFTER_ROWS = 2000
+
+RULES.own += [Compound, Batch, Synonym, CatalogueEntry, Reaction]
+RULES.shared += [Catalogue]
+RULES.extended += [Compound, Batch, Reaction]
+RULES.derived |= {Structure: Q(), ReactionStructure: Q()}
+RULES.details += [Synonym]
+RULES.named_by |= {CatalogueEntry: "catalogue"}
 
 
 @imports.register
@@ -22,7 +33,8 @@ class CompoundImporter(imports.Importer[Submission]):
     kind = "compounds"
     permission = "registry.add_compound"
     columns = submissions.COLUMNS
-    one_of = [column.name for column in submissions.STRUCTURE_COLUMNS]
+    needs = [[column.name for column in submissions.STRUCTURE_COLUMNS]]
+    sheets_told_apart_by = None
     all_or_nothing = False
     parse = staticmethod(submissions.from_row)
     on_all_cores = True
@@ -36,8 +48,34 @@ class CompoundImporter(imports.Importer[Submission]):
         super().__init__(options)
         self.written = 0
 
-    def read(self, source: Source) -> Table:
-        return read_structures(source, self.columns)
+    def read(self, source: Source, wanted: Wanted) -> Table:
+        return read_structures(source, wanted)
+
+    def plan(self, first_rows: Sequence[Row]) -> list[str]:
+        if not (name := self.options["catalogue"]):
+            return ["The compounds are registered, and listed in no catalogue."]
+        known = Catalogue.objects.filter(name__iexact=name).first()
+        return [f"Extends the catalogue {known}." if known else f"Creates the catalogue {name}."]
+
+    def as_stored(self, row: Row, parsed: Submission) -> dict[str, Any]:
+        (one,) = recognising.as_corrected([parsed], recognising.batches_by_row([parsed]))
+        (known,) = registration.find([one.substance.parent])
+        return {
+            "Compound": identifiers.code(known) if known else "New",
+            "Names": " | ".join(one.names[:3]),
+            "Parent": one.substance.parent.smiles,
+            "Form": one.substance.form,
+            "CAS number": one.cas,
+            "Supplier": one.supplier,
+            "Catalogue number": one.supplier_code,
+            "Lot": one.lot,
+            "Purity (%)": one.purity_percent,
+            "Other columns": one.extra,
+            "Remarks": " ".join(one.remarks),
+        }
+
+    def about_unused(self, layout: Layout, table: Table) -> str:
+        return ""  # a supplier's own columns are what one expects
 
     def write(self, batch: Sequence[tuple[Row, Submission]]) -> Iterator[RowOutcome]:
         catalogue = None

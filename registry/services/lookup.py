@@ -17,7 +17,7 @@ def living() -> QuerySet[Compound]:
 
 def by_identifier(text: str) -> list[int] | None:
     """The compounds with this id, CAS number or InChIKey; None if the text looks like none of them."""
-    text = re.sub(r"(?i)^CAS(?:[\s-]*(?:no|nr|rn|number))?[\s.:#-]*(?=\d)", "", text)
+    text = identifiers.without_cas_prefix(text)
     if found := identifiers.CODE.fullmatch(text):
         matches = Compound.objects.filter(id=int(found[1]))
     elif identifiers.CAS.fullmatch(text):

@@ -1,11 +1,13 @@
 """Finds the batch that a row of measurements names, registering it if the row brings a structure."""
 
+from dataclasses import replace
+
 from core.errors import Refusal
 from core.tables.rows import Row
 from registry.chemistry import identifiers, parents, submissions, substances
 from registry.chemistry.submissions import Submission
 from registry.models import Batch
-from registry.services import lookup, registration
+from registry.services import lookup, recognising, registration
 
 COLUMNS = (submissions.COMPOUND, submissions.NAME, submissions.IUPAC, submissions.CAS, *submissions.STRUCTURE_COLUMNS)
 # `CO` or `NO` in a column of names is more likely a slip than a molecule.
@@ -21,12 +23,22 @@ class BatchFinder:
 
     def __init__(self) -> None:
         self._answers: dict[tuple[str, ...], Batch | Refusal] = {}
+        self._remarks: list[str] = []
+
+    def take_remarks(self) -> list[str]:
+        """What was amiss with the side fields of the rows since the last call."""
+        remarks, self._remarks = self._remarks, []
+        return remarks
 
     def find(self, row: Row) -> Batch:
         key = (*(row.text(column.name) for column in COLUMNS), row.text("lot"))
         if key not in self._answers:
             try:
-                self._answers[key] = _find(row)
+                found = _named(row)
+                if isinstance(found, Submission):
+                    self._remarks += found.remarks
+                    found = _register(found)
+                self._answers[key] = found
             except Refusal as refusal:
                 self._answers[key] = refusal
         if isinstance(answer := self._answers[key], Refusal):
@@ -35,18 +47,48 @@ class BatchFinder:
 
     def solute(self, row: Row) -> tuple[int, str]:
         """The compound's id and its salt, for a row that needs no bottle."""
+        if known := self._exported(row):
+            return known, ""
         try:
             found = self.find(row)
         except lookup.NoSuchBottle as missing:
             return missing.compound.id, missing.salt
         return found.compound_id, parents.salt_of(found.form)
 
+    def _exported(self, row: Row) -> int | None:
+        """An export gives the compound's id and its parent, of which there may be no bottle."""
+        if (code := identifiers.CODE.fullmatch(row.text("compound"))) and submissions.structure_column(row):
+            one = _as_registered(row)
+            (known,) = registration.find([one.substance.parent])
+            self._remarks += one.remarks if one.drawn_as else ()
+            return known if (known == int(code[1]) or one.drawn_as) and not one.substance.form else None
+        return None
 
-def _find(row: Row) -> Batch:
+
+def describe(row: Row) -> tuple[str, float | None]:
+    """For a preview: what the row names, and its grams per mole of parent if known. Nothing is registered."""
+    try:
+        found = _named(row)
+    except lookup.NoSuchBottle as missing:
+        return f"{missing.compound} ({missing.salt})", None
+    if isinstance(found, Submission):
+        found = _on_shelf(found) or found
+    if isinstance(found, Batch):
+        return str(found), found.formula_weight / found.parents_per_formula
+    drawn = found.substance
+    return f"New: {found.label or drawn.smiles}", drawn.formula_weight / drawn.parents_per_formula
+
+
+def _as_registered(row: Row) -> Submission:
+    one = replace(submissions.from_row(row), extra={})
+    return recognising.as_corrected([one], recognising.batches_by_row([one]))[0]
+
+
+def _named(row: Row) -> Batch | Submission:
+    """A registered batch, or the structure that the row brings."""
     lot = row.given("lot")
     if submissions.structure_column(row):
-        cas = row.given("cas") and identifiers.cas_number(row.text("cas"))
-        return _register(Submission(submissions.substance_of(row), submissions.names_of(row), cas, lot=lot))
+        return _as_registered(row)
     texts = [text for name in ("compound", "cas", "name", "iupac") if (text := row.given(name))]
     if not texts:
         raise Refusal("The row names no compound.")
@@ -61,19 +103,20 @@ def _find(row: Row) -> Batch:
             substance = substances.analyse(texts[0])
         except Refusal:
             raise refusals[0] from None
-        return _register(Submission(substance, submissions.tidy_names([row.given("name")]), lot=lot))
+        return Submission(substance, submissions.tidy_names([row.given("name")]), lot=lot)
     raise refusals[0]
 
 
-def _register(submission: Submission) -> Batch:
-    """A bottle of this form that is on the shelf already will do."""
+def _on_shelf(submission: Submission) -> Batch | None:
+    """Any bottle of this form will do."""
     (known,) = registration.find([submission.substance.parent])
     same_form = Batch.objects.filter(compound=known or 0, form=submission.substance.form).order_by("id")
-    if submission.lot:
-        same_form = same_form.filter(lot__iexact=submission.lot)
-    if batch := same_form.first():
-        registration.add_names(
-            [registration.Names(batch.compound_id, submission.names, batch.form)], [batch.compound_id]
-        )
+    return (same_form.filter(lot__iexact=submission.lot) if submission.lot else same_form).first()
+
+
+def _register(submission: Submission) -> Batch:
+    if batch := _on_shelf(submission):
+        names = registration.Names(batch.compound_id, submission.names, batch.form)
+        registration.add_names([names], [batch.compound_id])
         return batch
     return Batch.objects.get(id=registration.register_all([submission])[0].batch_id)

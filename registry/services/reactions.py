@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from django.db import transaction
 
-from core import locks
+from core import locks, made
 from core.errors import Refusal
 from registry import cartridge
 from registry.chemistry import identifiers
@@ -42,7 +42,7 @@ def register_all(named: Sequence[tuple[Drawn, str]]) -> list[Registration]:
                 reaction.save(update_fields=["name"])
         done.append(Registration(reaction, is_new))
     if new:
-        Reaction.objects.bulk_create(new.values(), 500)
+        made.note(Reaction, [reaction.id for reaction in Reaction.objects.bulk_create(new.values(), 500)])
         searched = [
             ReactionStructure(
                 reaction=reaction,

@@ -1,6 +1,7 @@
 """Registers compounds, one or a million, by the same code."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -8,14 +9,13 @@ from typing import Any, NamedTuple
 from django.db import connection, transaction
 from django.db.models import F, OuterRef, Subquery
 
-from core import bulk, locks
+from core import bulk, locks, made
 from registry.chemistry import form_names, identifiers, identity, structures, submissions, substances
 from registry.chemistry.submissions import Submission
-from registry.chemistry.substances import Parent, Substance
+from registry.chemistry.substances import Parent
 from registry.models import Batch, Catalogue, CatalogueEntry, Compound, Structure, Synonym
-
-# What makes two submissions the same bottle.
-BATCH_IDENTITY = ("compound_id", "smiles", "cas", "supplier", "supplier_code", "lot", "purity_percent", "extra")
+from registry.services import recognising
+from registry.services.recognising import DETAILS, EDITED, Bottle, details_of
 
 
 @dataclass(slots=True)
@@ -48,33 +48,42 @@ def submission_of(
     lot: str = "",
     purity_percent: float | None = None,
 ) -> Submission:
+    substance = substances.analyse(structure)
     return Submission(
-        substances.analyse(structure),
+        substance,
         submissions.tidy_names([name, *synonyms]),
         cas and identifiers.cas_number(cas),
         supplier,
         supplier_code,
         lot,
         submissions.check_purity(purity_percent),
+        remarks=(substance.remark,) if substance.remark else (),
     )
 
 
 @transaction.atomic(savepoint=False)
 def register_all(handed_in: Sequence[Submission], catalogue: Catalogue | None = None) -> list[Registration]:
     locks.registration()
+    by_row = recognising.batches_by_row(handed_in)
+    handed_in = recognising.as_corrected(handed_in, by_row)
     done = _add_compounds(handed_in)
     new = {registration.compound_id for registration in done if registration.is_new}
     old = list({registration.compound_id for registration in done} - new)
-    _add_batches(handed_in, done, old)
-    pairs = zip(handed_in, done, strict=True)
-    add_names([Names(entry.compound_id, one.names, one.substance.form) for one, entry in pairs], old)
+    repeated = _add_batches(handed_in, done, old, by_row)
+    # A row that comes again brings back no name that somebody has deleted.
+    pairs = ((one, entry) for one, entry in zip(handed_in, done, strict=True) if entry.batch_id not in repeated)
+    full = add_names([Names(entry.compound_id, one.names, one.substance.form) for one, entry in pairs], old)
+    for entry in done:
+        if entry.compound_id in full:
+            entry.remark += f" It has {identifiers.MOST_NAMES:,} names, which is the limit: further ones are left out."
     if catalogue:
         with connection.cursor() as cursor:
             cursor.execute(
                 f"INSERT INTO {CatalogueEntry._meta.db_table} (catalogue_id, compound_id, batch_id) "
-                "SELECT %s, * FROM unnest(%s::bigint[], %s::bigint[]) ON CONFLICT DO NOTHING",
+                "SELECT %s, * FROM unnest(%s::bigint[], %s::bigint[]) ON CONFLICT DO NOTHING RETURNING id",
                 [catalogue.id, bulk.array(one.compound_id for one in done), bulk.array(one.batch_id for one in done)],
             )
+            made.note(CatalogueEntry, [entry_id for (entry_id,) in cursor.fetchall()])
     return done
 
 
@@ -165,39 +174,51 @@ def index_structures(parents: dict[int, Parent]) -> set[int]:
         return {compound_id for (compound_id,) in cursor.fetchall()}
 
 
-def _add_batches(handed_in: Sequence[Submission], done: list[Registration], old: list[int]) -> None:
-    def bottle(*values: Any) -> tuple[Any, ...]:
-        return (*values[:-1], json.dumps(values[-1], sort_keys=True) if values[-1] else "{}")
-
-    stored = Batch.objects.filter(compound__in=old).order_by("-id").values_list("id", *BATCH_IDENTITY)
-    known = {bottle(*values): batch_id for batch_id, *values in stored}
-    bottles = [
-        bottle(entry.compound_id, one.substance.smiles, *(getattr(one, name) for name in BATCH_IDENTITY[2:]))
-        for one, entry in zip(handed_in, done, strict=True)
-    ]
-    fresh: dict[tuple[Any, ...], Submission] = {}
-    for key, one in zip(bottles, handed_in, strict=True):
-        if key not in known:
-            fresh.setdefault(key, one)
+def _add_batches(
+    handed_in: Sequence[Submission], done: list[Registration], old: list[int], by_row: dict[str, Batch]
+) -> set[int]:
+    """Gives each registration its batch and its remarks. Returns the batches whose row has nothing new to say."""
+    stored = Batch.objects.filter(compound__in=old).order_by("-id").values_list("id", "compound", "smiles", *DETAILS)
+    known = {recognising.bottle(*values): batch_id for batch_id, *values in stored}
+    former = recognising.former_bottles(old) if old else {}
+    again = [(one, by_row[one.row_key]) for one in handed_in if one.row_key in by_row]
+    remarks = recognising.read_anew(again)
+    repeated = {batch.id for _, batch in again if remarks.get(batch.id, EDITED) == EDITED}
+    bottles, fresh = [], dict[Bottle, Submission]()
+    for one, entry in zip(handed_in, done, strict=True):
+        bottles.append(bottle := recognising.bottle(entry.compound_id, one.substance.smiles, *details_of(one)))
+        if one.row_key in by_row:
+            entry.batch_id = by_row[one.row_key].id
+        elif bottle not in known:
+            was, knows_its_row = former.get((bottle[0], one.drawn_as or bottle[1], *bottle[2:]), (0, False))
+            # Only an export, or a file from before batches knew their rows, can show a batch as it once was.
+            if was and (one.compound_id or (one.row_key and not knows_its_row)):
+                entry.batch_id, remarks[was] = was, EDITED
+                repeated.add(was)
+            elif fresh.setdefault(bottle, one) is one and not entry.is_new:
+                entry.remark += " The compound was known, and this is a new batch of it."
     known |= zip(fresh, bulk.reserve_ids(Batch, len(fresh)), strict=True)
+    columns = "submitted, smiles, form, formula_weight, parents_per_formula, cas, supplier, supplier_code, lot"
     bulk.copy_rows(
         Batch,
-        f"id, {', '.join(BATCH_IDENTITY)}, label, submitted, form, formula_weight, parents_per_formula",
-        [(known[key], *key, "".join(one.names[:1]), *_as_weighed(one.substance)) for key, one in fresh.items()],
+        f"id, compound_id, {columns}, purity_percent, extra, label, row_key",
+        [(known[key], key[0], *_as_stored(one)) for key, one in fresh.items()],
     )
     numbers = cas_numbers_by_structure((smiles, cas) for _, smiles, cas, *_ in known)
-    remarks = {smiles: cas_remark(smiles, found) for smiles, found in numbers.items()}
+    flat = {smiles: cas_remark(smiles, found) for smiles, found in numbers.items()}
     holders = cas_holders({one.cas for one in handed_in if one.cas})
-    for key, one, entry in zip(bottles, handed_in, done, strict=True):
-        entry.batch_id = known[key]
-        found = [
-            entry.remark,
-            *one.remarks,
-            substances.charge_remark(one.substance.smiles) if one.substance.is_charged else "",
-        ]
+    for bottle, one, entry in zip(bottles, handed_in, done, strict=True):
+        entry.batch_id = entry.batch_id or known[bottle]
+        found = [entry.remark.strip(), remarks.get(entry.batch_id), *one.remarks]
+        if one.substance.is_charged:
+            found.append(substances.charge_remark(one.substance.smiles))
         if one.cas:
-            found += [remarks[one.substance.smiles], shared_cas_remark(one.cas, holders[one.cas] - {entry.compound_id})]
+            found += [
+                flat.get(one.substance.smiles),
+                shared_cas_remark(one.cas, holders[one.cas] - {entry.compound_id}),
+            ]
         entry.remark = " ".join(filter(None, found))
+    return repeated
 
 
 def cas_holders(numbers: set[str]) -> dict[str, set[int]]:
@@ -213,8 +234,20 @@ def shared_cas_remark(number: str, others: set[int]) -> str:
     return f"The CAS number {number} is also on {listed}, which is another structure: check both." if others else ""
 
 
-def _as_weighed(held: Substance) -> tuple[str, str, float, int]:
-    return held.submitted, held.form, held.formula_weight, held.parents_per_formula
+def _as_stored(one: Submission) -> tuple[Any, ...]:
+    held, extra = one.substance, json.dumps(one.extra) if one.extra else "{}"
+    weighed = held.submitted, held.smiles, held.form, held.formula_weight, held.parents_per_formula
+    return (
+        *weighed,
+        one.cas,
+        one.supplier,
+        one.supplier_code,
+        one.lot,
+        one.purity_percent,
+        extra,
+        one.label,
+        one.row_key or None,
+    )
 
 
 def cas_numbers_by_structure(batches: Iterable[tuple[str, str]]) -> dict[str, set[str]]:
@@ -232,26 +265,35 @@ def cas_remark(smiles: str, numbers: set[str]) -> str:
     return f"The CAS numbers {listed} share a structure drawn without stereo; they may be different stereoisomers."
 
 
-def add_names(given: Sequence[Names], old: Sequence[int]) -> None:
-    """`old` lists the compounds that may have names already."""
+def add_names(given: Sequence[Names], old: Sequence[int]) -> set[int]:
+    """`old` lists the compounds that may have names already. Returns those that had no room for all."""
     if not any(one.names for one in given):
-        return
+        return set()
     stored = Synonym.objects.filter(compound__in=old).values_list("compound_id", "name")
     seen = {(compound_id, name.casefold()) for compound_id, name in stored}
     named, rows, parents_names = {compound_id for compound_id, _ in seen}, [], dict[int, str]()
+    counts, full = Counter(compound_id for compound_id, _ in seen), set()
     for compound_id, names, form in given:
         for name in names:
             if (compound_id, name.casefold()) not in seen:
+                if counts[compound_id] >= identifiers.MOST_NAMES:
+                    full.add(compound_id)
+                    continue
+                counts[compound_id] += 1
                 seen.add((compound_id, name.casefold()))
                 rows.append((compound_id, name, identifiers.name_key(name), form))
                 if form == "" and compound_id in named and not form_names.names_a_form(name):
                     parents_names.setdefault(compound_id, name)
         if names:
             named.add(compound_id)
-    bulk.copy_rows(Synonym, "compound_id, name, key, form", rows)
+    ids = bulk.reserve_ids(Synonym, len(rows))
+    bulk.copy_rows(
+        Synonym, "compound_id, name, key, form, id", [(*row, new) for row, new in zip(rows, ids, strict=True)]
+    )
     first_name = Synonym.objects.filter(compound=OuterRef("id")).values("name")[:1]
     Compound.objects.filter(id__in={row[0] for row in rows}, name="").update(name=Subquery(first_name))
     # A compound is the parent, so it goes by a salt's name only until it has one of its own.
     after_a_salt = Synonym.objects.filter(compound__in=parents_names, name=F("compound__name"), form__gt="")
     for compound_id in after_a_salt.values_list("compound", flat=True):
         Compound.objects.filter(id=compound_id).update(name=parents_names[compound_id])
+    return full

@@ -16,6 +16,6 @@ class Command(Base):
     def handle(self, *, assay: str, **options: Any) -> None:
         found = named(Assay, assay)
         if found.of_reactions:
-            self.table(reaction_results.HEADER, reaction_results.table(found.reaction_results.all()))
+            self.table(*reaction_results.table(found.reaction_results.all()))
         else:
-            self.table(results.HEADER, results.table(found.results.all()))
+            self.table(*results.table(found.results.all()))

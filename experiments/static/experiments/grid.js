@@ -42,6 +42,7 @@ document.addEventListener("DOMContentLoaded", () => {
       names.forEach((name, column) => {
         const input = element("input", tr.insertCell(), { autocomplete: "off", size: 1, value: line.cells[name] ?? "" });
         input.dataset.name = name;
+        if (line.defaults?.[name]) Object.assign(input, { placeholder: line.defaults[name], title: "The protocol's default" });
         input.setAttribute("aria-label", `${headings[name]}, row ${row + 1}`);
         if (name === "deviation") input.setAttribute("list", "deviations");
         input.readOnly = line.has_curve && ["time", "volume"].includes(name);

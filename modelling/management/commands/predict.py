@@ -3,9 +3,10 @@ from pathlib import Path
 from typing import Any
 
 from core.commands import Command as Base
-from core.commands import open_input, positive
+from core.commands import add_choices, open_input, positive
+from core.imports.choosing import choices_from
 from core.names import named
-from core.tables.reading import Source
+from core.tables.source import Source
 from experiments.models import Assay
 from modelling.services import promotion, queries
 
@@ -17,8 +18,12 @@ class Command(Base):
         parser.add_argument("file", type=Path)
         parser.add_argument("--assay", required=True)
         parser.add_argument("--model", type=positive, metavar="VERSION", help="default: the current one")
+        add_choices(parser)
 
     def handle(self, *, file: Path, assay: str, model: int | None, **options: Any) -> None:
         open_input(file).close()
         trained = promotion.model_of(named(Assay, assay), model)
-        self.table(queries.HEADER, list(queries.predict_file(trained, Source(file, file.name), self.progress)))
+        self.table(
+            queries.HEADER,
+            list(queries.predict_file(trained, Source(file, file.name, choices_from(options)), self.progress)),
+        )

@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from core.commands import Command as Base
-from core.commands import natural, open_input, positive
+from core.commands import add_choices, natural, open_input, positive
 from core.errors import Refusal
-from core.tables.reading import Source
+from core.imports.choosing import choices_from
+from core.tables.source import Source
 from experiments.services import study
 from modelling.learners.recipes import Selection
 from modelling.services import preparing, reaction_reproduction, reproduction
@@ -22,9 +23,7 @@ class Command(Base):
         parser.add_argument("study", choices=[*study.STUDIES, "reactions"], type=str.lower)
         parser.add_argument("file", type=Path, nargs="?", help="for reactions: a file as import_reactions takes it")
         parser.add_argument("--value", metavar="COLUMN", help="for reactions: the heading of the values")
-        parser.add_argument(
-            "--column", action="append", default=[], metavar="COLUMN=HEADING", help="as for import_reactions"
-        )
+        add_choices(parser)
         parser.add_argument("--quick", action="store_true", help="leave out the robustness study, which takes minutes")
         parser.add_argument("--pool", default=Selection.pool, help="the robustness study's descriptors; default: open")
         parser.add_argument("--seeds", type=positive, default=Selection.seeds, help="its runs on each fold")
@@ -38,12 +37,11 @@ class Command(Base):
         else:
             self.ze41(**options)
 
-    def reactions(self, file: Path, value: str, *, column: list[str], seed: int, **options: Any) -> None:
+    def reactions(self, file: Path, value: str, *, seed: int, **options: Any) -> None:
         open_input(file).close()
-        columns = dict(choice.partition("=")[::2] for choice in column)
-        loaded = reaction_reproduction.read(Source(file, file.name), value, columns)
-        for number, reason in loaded.rejected.items():
-            self.note(f"Row {number}: {reason}")
+        loaded = reaction_reproduction.read(Source(file, file.name, choices_from(options)), value)
+        for place, reason in loaded.rejected.items():
+            self.note(f"{place}: {reason}")
         self.note(
             f"Of {loaded.total:,} rows, {len(loaded.rejected):,} are rejected and {loaded.repeats:,} repeat another. "
             f"The other {len(loaded.rows):,} hold {len({row.group for row in loaded.rows}):,} transformations."

@@ -1,0 +1,92 @@
+"""A concentration as a file gives it: in moles, or by mass, which needs the bottle's formula weight."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from core.errors import Refusal
+from core.tables.columns import Column, Unit, units
+from core.tables.rows import Row
+from registry.models import Batch
+
+# The first digits of the amounts that people choose.
+ROUND_DIGITS = {1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 7.5, 8}
+
+
+def _look_like_doses(numbers: Sequence[float]) -> bool:
+    doses = {number for number in numbers if number}
+    if not doses or min(doses) < 0:
+        return False
+    digits = [float(f"{dose:e}".partition("e")[0]) for dose in doses]
+    if max(doses) < 1:
+        return max(doses) <= 0.1 or all(round(one, 1) == one for one in digits)
+    are_counts = max(doses) < 10 and all(dose.is_integer() for dose in doses)
+    return not are_counts and ROUND_DIGITS.issuperset(digits)
+
+
+def _are_too_high_for_molar(numbers: Sequence[float]) -> bool:
+    return max(numbers) >= 1
+
+
+def _per_litre(amount: str) -> str:
+    return f"{amount}/L|{amount} L-1|{amount}/dm3|{amount} dm-3|{amount} per L|{amount}/litre|{amount}/liter"
+
+
+CONCENTRATION = Column(
+    "concentration",
+    ("conc", "operating concentration", "inhibitor concentration", "c"),
+    units(
+        (f"M|{_per_litre('mol')}|molar", 1),
+        (f"mM|{_per_litre('mmol')}|millimolar|mol/m3", 1e-3),
+        (f"µM|{_per_litre('µmol')}|micromolar", 1e-6),
+        (f"nM|{_per_litre('nmol')}", 1e-9),
+        Unit(f"{_per_litre('g')}|mg/mL|mg mL-1", by_mass=True),
+        Unit(f"{_per_litre('mg')}|µg/mL|µg mL-1", 1e-3, by_mass=True),
+        Unit("ppm", 1e-3, by_mass=True),
+        Unit(f"{_per_litre('µg')}|ppb", 1e-6, by_mass=True),
+        Unit("% w/v", 10, by_mass=True),
+    ),
+    named_by=r"conc|concn|concentr\w*|konz\w*|molarity|dos(e|age|ing|is)",
+    company=r"inh|inhib\w*|additive|compound|modulator|operating|test(ed)?|nominal|applied",
+    hinted_by=r"\w*conc\w*|\w*konz\w*|molar\w*|molal\w*|amount|content|level|loading|strength|menge|gehalt|quantity|qty"
+    r"|cinh\w*|ci|c0|pp[mb]",
+    looks_like=_look_like_doses,
+    needs_unit=_are_too_high_for_molar,
+    asks_among_several=True,
+)
+# As in a logger's heading `Glycine 10 mM`.
+IN_A_LABEL = re.compile(r"[\s_(\[,]+(\d+(?:[.,]\d+)?[\s_]*(?:[mµμun]?M|ppm|[mµu]?(?:g|mol)/[Ll]))(?![A-Za-z])[)\]]?")
+
+
+@dataclass(frozen=True)
+class GramsPerLitre:
+    value: float
+
+
+Dose = float | GramsPerLitre
+
+
+def given_in(row: Row) -> Dose | None:
+    if not row.given("concentration"):
+        return None
+    value, unit = row.measure(row.layout.matches["concentration"])
+    return GramsPerLitre(value) if value and unit and unit.by_mass else value
+
+
+def grams_per_mole(batch: Batch | None) -> float | None:
+    """Of the parent, as the bottle holds it."""
+    return batch.formula_weight / batch.parents_per_formula if batch else None
+
+
+def molar(dose: Dose | None, weight: float | None) -> float | None:
+    """`weight` is in grams per mole of parent."""
+    if not isinstance(dose, GramsPerLitre):
+        return dose
+    if weight is None:
+        raise Refusal("A concentration by mass needs the formula weight of a batch in this form: give its structure.")
+    return float(f"{dose.value / weight:.6g}")
+
+
+def empty_may_be_default(default: float, in_the_column: Collection[Dose], above: Dose | None) -> bool:
+    """In a column that has other values, an empty cell may as well mean "as above" or "not known"."""
+    return not in_the_column or (default in in_the_column and above in (None, default))
