@@ -66,7 +66,7 @@ class ImportAdmin(ReadOnlyAdmin):
             choices, problem = import_preview.posted_choices(request.POST) if posted else None, ""
         except Refusal as refusal:
             choices, problem = None, str(refusal)
-        if not upload.may_start:
+        if posted and not upload.may_start:
             messages.info(request, "This file is already loaded, or being loaded.")
             return redirect(panels.page_of(upload))
         seen = imports.preview(upload, choices=choices, options=options)

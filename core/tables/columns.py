@@ -120,7 +120,7 @@ class Column:
         proper = [word for word in words(stated) if not self._is_company(word)]
         if unit := self.unit(stated) or self.unit("".join(proper)):
             return self._with_rest(name, unit)
-        if "".join((whole := self._unit_among(name + words(stated))).words) in self.spellings and whole.unit:
+        if "".join((whole := self._unit_among(name + words(stated))).words) in self.spellings:
             return whole
         name += () if proper else words(stated)
         found = self._unit_among(name)

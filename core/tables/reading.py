@@ -206,7 +206,7 @@ def _trim(cell: str) -> str:
     if not cell.isascii():
         cell = unicodedata.normalize("NFC", cell)
     # A molfile's first line is its title, which may be blank.
-    return cell.rstrip() if "\nM  END" in cell else unguard(cell.strip())
+    return cell.rstrip() if "\nM  END" in cell else unguard(cell.lstrip()).strip()
 
 
 def _top(lines: Iterable[Line], choices: Choices) -> list[Line]:

@@ -10,7 +10,7 @@ from core.parallel import batched
 
 XLSX_ROWS = 1_048_575
 # What a spreadsheet would run as a formula, with any guards that it already has. A plain number is harmless.
-_FORMULA = re.compile(r"(?![-+][\d.]+(?:[eE][-+]?\d+)?\Z)'*[-=+@\t\r]")
+_FORMULA = re.compile(r"(?![-+][\d.]+(?:[eE][-+]?\d+)?\Z)['\s]*[-=+@\t\r]")
 
 
 def guard(text: str) -> str:
@@ -70,7 +70,9 @@ def _write_xlsx(file: IO[bytes], header: Sequence[str], rows: Iterable[Sequence[
         if not isinstance(value, str):
             return value
         # A text cell needs no guard, but text that looks guarded would lose its apostrophe when read back.
-        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("", guard(value) if value.startswith("'") else value))
+        text = WriteOnlyCell(
+            sheet, ILLEGAL_CHARACTERS_RE.sub("", guard(value) if value.lstrip().startswith("'") else value)
+        )
         text.data_type = "s"
         return text
 

@@ -98,8 +98,8 @@ class AssayFinder:
         if not self.name or not rows:
             return []
         assay, found = assays.find(self.name), []
-        if assay:
-            assay.require(Assay.Kind.COMPOUNDS)
+        if assay and assay.of_reactions:
+            return []  # it takes none of the rows, and says so
         for column in (one.name for one in COLUMNS if one.name in rows[0].layout.matches):
             heading = rows[0].layout.matches[column].heading
             said = list({assays.name_key(_tidy(row, column)): row for row in rows if row.given(column)}.values())

@@ -194,7 +194,7 @@ def _add_batches(
             # Only an export, or a file from before batches knew their rows, can show a batch as it once was.
             if was and (one.compound_id or (one.row_key and not knows_its_row)):
                 entry.batch_id, remarks[was] = was, EDITED
-                repeated.add(was)
+                repeated |= {was} if one.compound_id else set()
             elif fresh.setdefault(bottle, one) is one and not entry.is_new:
                 entry.remark += " The compound was known, and this is a new batch of it."
     known |= zip(fresh, bulk.reserve_ids(Batch, len(fresh)), strict=True)

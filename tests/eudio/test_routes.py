@@ -23,7 +23,7 @@ ONLY_LOOKING = {
 # The first match says who may: Viewer, Technician, Modeller, Administrator. Jobs and tokens go by row, in test_people.
 WRITERS = {
     "core.token *": "VTMA",
-    "core.import preview": "TMA",
+    "core.import *": "TMA",
     "* freeze": "MA",
     "* train": "MA",
     "* select-candidates": "MA",

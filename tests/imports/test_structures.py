@@ -183,8 +183,4 @@ def test_every_export_imports_back_as_nothing_new(load, rows, file_type):
     of_results = b"".join(exporting.structure_table(file_type, *results.table(Result.objects.all())))
     for kind, content in (("compounds", exported(file_type)), ("results", of_results)):
         assert {one["status"] for one in load(kind, content, name=f"export.{file_type}")} == {"existing"}
-    assert [model.objects.count() for model in (Compound, Batch, Synonym, Result)] == counts, (
-        file_type,
-        batches("supplier", "lot", "extra", "purity_percent"),
-        list(Synonym.objects.values_list("name")),
-    )
+    assert [model.objects.count() for model in (Compound, Batch, Synonym, Result)] == counts

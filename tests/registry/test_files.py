@@ -33,12 +33,14 @@ def test_each_row_gets_one_outcome_and_bad_rows_can_be_downloaded(manage, file):
     )
     outcomes = manage("import_compounds", file(content))
     assert [(one["row"], one["status"]) for one in outcomes] == [
-        ("1", "new"), ("2", "rejected"), ("3", "existing"), ("4", "rejected"), ("5", "rejected"), ("6", "rejected"),
+        ("1", "new"), ("2", "rejected"), ("3", "existing"), ("4", "rejected"), ("5", "new"), ("6", "rejected"),
     ]  # fmt: skip
     assert outcomes[0]["compound"] == outcomes[2]["compound"]
     rejects = b"".join(files.chunks(Import.objects.get().rejects)).decode().splitlines()
-    assert rejects[1] == "C(,Broken,,Row 2: 'C(' is not a valid SMILES: syntax error around position 2."
-    assert ["no structure" in rejects[2], "check digit" in rejects[3], "more cells" in rejects[4]] == [True] * 3
+    assert rejects[1] == "C(,Broken,,Row 3: 'C(' is not a valid SMILES: syntax error around position 2."
+    assert ["no structure" in rejects[2], "check digit" in outcomes[4]["message"], "more cells" in rejects[3]] == [
+        True
+    ] * 3
 
 
 def test_importing_twice_adds_nothing_and_unknown_columns_are_kept(manage, file):
