@@ -7,6 +7,7 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 from django.utils.safestring import SafeString
+from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
 from core import audit, imports
 from core.admin import panels
@@ -94,7 +95,7 @@ class PreviewForm(forms.Form):
         self._add(section, name, forms.ChoiceField(label=label, choices=list(choices), required=False, initial=initial))
 
     def _boxes(self, section: str, name: str, label: str, choices: dict[str, str], initial: Iterable[str]) -> None:
-        boxes = forms.CheckboxSelectMultiple({"class": "eu-boxes"})
+        boxes = UnfoldAdminCheckboxSelectMultipleWidget()
         field = forms.MultipleChoiceField(
             label=label, choices=choices, required=False, initial=list(initial), widget=boxes
         )

@@ -143,8 +143,12 @@ def _suspects(column: Column, free: Sequence[str], cells: Cells) -> Doubt | None
     (heading,) = suspects
     chosen = unit_doubt(Match(column, heading, column.read(heading).unit), lambda heading: ())
     answers = [("column", f"{column.name}={heading}"), ("ignore", heading)]
-    question = chosen.question if chosen and _is_named(column, heading) else f"Does '{heading}' hold the {column.name}?"
-    return Doubt(f"{question} Eudio will not do without it unless it may be ignored.", answers, column.name, suspects)
+    question = (
+        chosen.question
+        if chosen and _is_named(column, heading)
+        else f"Does '{heading}' hold the {column.name}? Then choose it."
+    )
+    return Doubt(f"{question} Otherwise say that it may be ignored.", answers, column.name, suspects)
 
 
 def _which(column: Column, headings: Sequence[str], why: str = "") -> Doubt:

@@ -14,7 +14,7 @@ from statistics import median
 from core.errors import Refusal
 from core.tables import limits, matching
 from core.tables.choices import SEPARATORS, Choices, Doubt
-from core.tables.columns import Column, count_known
+from core.tables.columns import Column, count_known, is_unit_like
 from core.tables.source import Source
 from core.tables.table import Record, Table
 from core.tables.workbooks.sheets import Sheet
@@ -84,16 +84,15 @@ class _Candidate:
     def _units_below(self, header: Line) -> Line | None:
         """A row such as `, mM, g, mL`. A heading that is merged downwards stands in it too."""
         for line in self._below(header)[: 1 if header[0] else 0]:
-            own = [
-                cell.strip("()[]/ ") for cell, above in zip_longest(line[1], header[1], fillvalue="") if cell != above
-            ]
-            known = [cell for cell in own if any(column.unit(cell) for column in self.wanted.columns)]
-            is_units = (
-                known and not any(_NUMBER.match(cell) for cell in own) and 2 * len(known) >= _width(own) - ("-" in own)
-            )
-            if is_units and len(header[1]) > 1:
+            own = [cell for cell, above in zip_longest(line[1], header[1], fillvalue="") if cell and cell != above]
+            if own and len(header[1]) > 1 and all(map(self._is_unit, own)):
                 return line
         return None
+
+    def _is_unit(self, cell: str) -> bool:
+        is_known = cell == "-" or any(column.unit(cell) for column in self.wanted.columns)
+        is_written_as_one = re.fullmatch(r"[(\[][^\d+\]]+[)\]]", cell) or ("/" in cell and is_unit_like(cell))
+        return is_known or bool(is_written_as_one and len(cell) < 12)
 
     def _headings_of(self, header: Line) -> list[str]:
         cells, below = header[1], [cells for _, cells in self._below(header)]
@@ -204,7 +203,7 @@ def _headings(header: Sequence[str], units: Sequence[str]) -> list[str]:
 
 def _trim(cell: str) -> str:
     if not cell.isascii():
-        cell = unicodedata.normalize("NFC", cell)
+        cell = unicodedata.normalize("NFC", cell).replace("\N{NO-BREAK SPACE}", " ")
     # A molfile's first line is its title, which may be blank.
     return cell.rstrip() if "\nM  END" in cell else unguard(cell.lstrip()).strip()
 

@@ -1,7 +1,7 @@
 """A concentration as a file gives it: in moles, or by mass, which needs the bottle's formula weight."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from core.errors import Refusal
@@ -85,8 +85,3 @@ def molar(dose: Dose | None, weight: float | None) -> float | None:
     if weight is None:
         raise Refusal("A concentration by mass needs the formula weight of a batch in this form: give its structure.")
     return float(f"{dose.value / weight:.6g}")
-
-
-def empty_may_be_default(default: float, in_the_column: Collection[Dose], above: Dose | None) -> bool:
-    """In a column that has other values, an empty cell may as well mean "as above" or "not known"."""
-    return not in_the_column or (default in in_the_column and above in (None, default))

@@ -103,7 +103,6 @@ class ResultImporter(imports.Importer[Report]):
         self.changed: set[Assay] = set()
         self.derived: Sequence[str] = ()
         self.doses: set[Dose] = set()
-        self.dose_above: Dose | None = None
 
     def read(self, source: Source, wanted: Wanted) -> Table:
         return read_structures(source, wanted)
@@ -159,11 +158,8 @@ class ResultImporter(imports.Importer[Report]):
         return Report(fields, doses.given_in(row))
 
     def _set_concentration(self, result: Result, dose: Dose | None, weight: float | None, protocol: Protocol) -> None:
-        above, self.dose_above = self.dose_above, dose or self.dose_above
-        is_clear = self.options["empty_is_default"] or doses.empty_may_be_default(
-            protocol.concentration_M, self.doses, above
-        )
-        if dose is None and not is_clear:
+        # Beside other values, an empty cell may as well mean "as above" or "not known".
+        if dose is None and self.doses - {protocol.concentration_M} and not self.options["empty_is_default"]:
             raise Refusal(run_columns.about_empty("The row", "concentration", f"{protocol.concentration_M:g} M"))
         if (molar := doses.molar(dose, weight)) is not None:
             result.concentration_M = molar

@@ -187,13 +187,16 @@ class Drafts:
         drafts = [(experiment, one) for experiment, flasks in self.experiments.values() for one in flasks.values()]
         for name, what, unit in (("chip_mass_g", "chip mass", "g"), ("concentration_M", "concentration", "M")):
             new = [pair for pair in drafts if not pair[1].run.id and (pair[1].run.batch_id or name == "chip_mass_g")]
-            given, above = {getattr(draft.run, name) for _, draft in new} - {None}, None
+            default, above = getattr(protocol, name), None
+            given = {getattr(draft.run, name) for _, draft in new} - {None}
+            # A lab may note only the masses that differ, but not where an empty cell could mean "as above".
+            notes_exceptions = name == "chip_mass_g" and default in given
             for experiment, draft in new:
-                value, default = getattr(draft.run, name), getattr(protocol, name)
-                if value is None and draft.readings and not doses.empty_may_be_default(default, given, above):
-                    raise Refusal(
-                        run_columns.about_empty(f"Flask {draft.run.flask} of {experiment}", what, f"{default:g} {unit}")
-                    )
+                value = getattr(draft.run, name)
+                is_clear = given <= {default} or (notes_exceptions and above in (None, default))
+                if value is None and draft.readings and not is_clear:
+                    flask = f"Flask {draft.run.flask} of {experiment}"
+                    raise Refusal(run_columns.about_empty(flask, what, f"{default:g} {unit}"))
                 above = value or above
 
     def store(self, *, empty_is_default: bool) -> list[str]:

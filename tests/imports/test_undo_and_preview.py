@@ -14,6 +14,7 @@ from registry.models import Batch, Compound
 from registry.services import curation, importing, solvents
 from tests import cases
 from tests.cases.reactions import SN2
+from tests.pages import Form
 
 RUNS = "flask,compound,smiles,time,volume\nA,ref,,20,100\nB,Glycine,NCC(=O)O,10,30"
 
@@ -132,3 +133,17 @@ def test_page_links_to_what_was_made_and_rest_undoes_it(load, admin_client, api,
     assert person("Viewer").post(f"{address}undo/").status_code == 403
     jobs.run(api.post(f"{address}undo/").json()["id"])
     assert api.get(address).json()["undone_at"] and Result.objects.count() == 1
+
+
+def test_preview_asks_shows_the_rows_as_they_will_be_stored_and_loads(transactional_db, admin_client):
+    content = ContentFile(b"Screening\nSMILES;Zugabe;IE\nCCO;10;0,38", name="a.csv")
+    upload = imports.upload(kind="results", file=content, options={"assay": "Lab"})
+    page = Form(admin_client, f"/admin/core/import/{upload.id}/preview/").send()
+    assert "Does 'Zugabe' hold the concentration?" in page.text and Import.objects.get().job is None
+    answers = {"column-concentration": "Zugabe", "unit-concentration": "mM", "unit-ie": "fraction"}
+    page = page.send(**answers, **{"option-assay": "WE43"}, refresh="")
+    assert "The assay WE43 is new" in page.text and "Row 3 WE43 New: CCO 0.01 38" in page.text
+    assert not Compound.objects.exists()
+    page.send()
+    jobs.run(Import.objects.get().job_id)
+    assert list(Result.objects.values_list("assay__name", "concentration_M", "value")) == [("WE43", 0.01, 38)]
