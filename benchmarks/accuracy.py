@@ -15,12 +15,13 @@ from benchmarks import home
 from benchmarks.figures import Figure
 from core.parallel import parallel_map
 from core.progress import SILENT
-from modelling.descriptors import solution
-from modelling.learners import autoencoder
-from modelling.learners.recipes import RECIPES
-from modelling.validation import intervals, nested, splits
-from modelling.validation.nested import Table
-from modelling.validation.scores import rmse
+from modelling.science import splits
+from modelling.science.descriptors import solution
+from modelling.science.learners import autoencoder
+from modelling.science.validation import intervals, nested
+from modelling.science.validation.nested import TrainingTable
+from modelling.science.validation.recipes import RECIPES
+from modelling.science.validation.scores import rmse
 
 EXCORR = Path(__file__).resolve().parents[2] / "shared/data/excorr.csv"
 MATERIALS, FOLDS, REPEATS = 11, 5, 3
@@ -33,7 +34,7 @@ CHEMISTRY = len(solution.NAMES)
 class Case:
     """Results at every concentration are scored. The table's first `compounds` rows are one for each compound."""
 
-    table: Table
+    table: TrainingTable
     compounds: int
     folds: Sequence[splits.Pair]
 
@@ -47,7 +48,7 @@ class Case:
 
     def alone(self) -> "Case":
         table, count = self.table, self.table.scored
-        return replace(self, table=Table(table.x[:count], table.y[:count], table.groups[:count], count))
+        return replace(self, table=TrainingTable(table.x[:count], table.y[:count], table.groups[:count], count))
 
     def refolded(self, folds: int, seed: int) -> "Case":
         return replace(self, folds=splits.pairs(splits.at_random(self.table.groups[: self.table.scored], folds, seed)))
@@ -70,16 +71,17 @@ def _spreads(case: Case) -> np.ndarray:
     table, spreads = case.table, np.zeros(case.table.scored)
     for training, test in case.folds:
         rows = table.with_auxiliary(training)
-        inner = Table(table.x[rows], table.y[rows], table.groups[rows], int((training < case.compounds).sum()))
+        inner = TrainingTable(table.x[rows], table.y[rows], table.groups[rows], int((training < case.compounds).sum()))
         found = nested.held_out(inner, splits.pairs(splits.at_random(inner.groups[: inner.scored], 10, 0)), BEST, 0)
         spreads[test] = intervals.EFFICIENCY.spread(inner.y[found.rows], found.predicted)
     return spreads
 
 
 def _case(assay: Any) -> Case:
-    from modelling.services import datasets, preparing
+    from modelling.services.datasets import freezing
+    from modelling.services.features import preparing
 
-    data = preparing.for_recipe(datasets.freeze(assay=assay), BEST, SILENT)
+    data = preparing.for_recipe(freezing.freeze(assay=assay), BEST, SILENT)
     own = sum(row.assay_id == assay.id for row in data.rows)
     return Case(replace(data.table(BEST), scored=own), len(data.scored), [])
 
@@ -132,10 +134,11 @@ def _materials() -> Iterator[Figure]:
 
 def _study() -> Iterator[Figure]:
     from experiments.services import study
-    from modelling.services import datasets, validating
+    from modelling.services.datasets import freezing
+    from modelling.services.training import validating
 
     assay = study.load_study("ze41")
-    dataset, whole = datasets.freeze(assay=assay), _case(assay)
+    dataset, whole = freezing.freeze(assay=assay), _case(assay)
     blind = np.array([row.date is None for row in dataset.scored_rows])
     repeats = [whole.refolded(10, seed) for seed in range(5)]
     ds15 = [replace(whole, folds=[(np.flatnonzero(~blind), np.flatnonzero(blind))])]

@@ -15,11 +15,11 @@ from scipy.stats import pearsonr, spearmanr
 
 from benchmarks.figures import Figure, seconds
 from core.parallel import cores
-from modelling.descriptors.compute import Answer, Request, compute
-from modelling.descriptors.families import FAMILIES, POOLS, PUBLISHED_COUNTERPARTS
-from modelling.descriptors.molecules import from_molblock, from_smiles
+from modelling.science.descriptors.compute import Answer, Request, compute
+from modelling.science.descriptors.families import FAMILIES, POOLS, PUBLISHED_COUNTERPARTS
+from modelling.science.geometry.molecules import from_molblock, from_smiles
 
-STUDY = Path(__file__).parent.parent / "experiments" / "fixtures" / "ze41.csv"
+STUDY = Path(__file__).parent.parent / "fixtures" / "ze41.csv"
 LUMO = "LUMO / eV"
 WRONG_SIGNED_LUMO = ("Benzotriazole", "5,5-Dimethylhydantoin")
 RATE = "compounds per second"

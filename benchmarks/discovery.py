@@ -15,8 +15,9 @@ from benchmarks.accuracy import EXCORR
 from benchmarks.figures import Figure
 from core.parallel import batched, parallel_map
 from core.progress import SILENT
-from modelling.exchem.strategies import DEFAULT_STRATEGY, STRATEGIES, Aim, Solutions
-from modelling.learners import threads
+from modelling.kinds.compounds import rows as compound_rows
+from modelling.science import threads
+from modelling.science.acquisition.strategies import DEFAULT_STRATEGY, STRATEGIES, Aim, Solutions
 
 FIRST, EACH_ROUND, SEEDS = 10, 5, 200
 ALLOYS = {"CPMg220ppmFe": "CPMg220ppmFe", "powder": "aluminium powder"}
@@ -31,7 +32,7 @@ class Measured:
 
 
 class Replay:
-    """A `Situation` that shows a strategy the results of the compounds chosen so far, and no others."""
+    """A `SelectionInputs` that shows a strategy the results of the compounds chosen so far, and no others."""
 
     aim = Aim()
 
@@ -76,7 +77,8 @@ def _campaigns(data: Measured, strategy: str, seeds: list[int]) -> list[int]:
 
 def _measured() -> Iterator[tuple[str, Measured]]:
     from experiments.models import Result
-    from modelling.services import candidates, datasets, similarity
+    from modelling.services.discovery import candidates
+    from modelling.services.features import similarity
 
     with EXCORR.open(encoding="utf-8") as whole, (home.folder() / "some.csv").open("w", encoding="utf-8") as part:
         header, *lines = csv.reader(whole)
@@ -86,7 +88,7 @@ def _measured() -> Iterator[tuple[str, Measured]]:
     for alloy, name in (ALLOYS | {"ZE41": "DS75"}).items():
         results = Result.objects.filter(assay__material__alloy=alloy).select_related("compound")
         molar = mode(result.concentration_M for result in results)
-        by_compound, _ = datasets.one_per_compound(results, molar)
+        by_compound, _ = compound_rows.one_per_compound(results, molar)
         ordered = sorted(by_compound.values(), key=lambda result: result.compound.inchikey)
         # ExCorr draws some compounds both with and without their stereo.
         taken = list({one.compound.skeleton: one for one in ordered}.values()) if alloy in ALLOYS else ordered

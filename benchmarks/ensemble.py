@@ -10,8 +10,9 @@ from torch import nn
 from benchmarks import home
 from benchmarks.figures import Figure, seconds
 from core.parallel import cores
-from modelling.learners.paper import PaperNetworks
-from modelling.validation import scores, splits
+from modelling.science import splits
+from modelling.science.learners.paper import PaperNetworks
+from modelling.science.validation import scores
 
 
 def _one_by_one(x: np.ndarray, y: np.ndarray, blind: np.ndarray, seeds: int) -> np.ndarray:

@@ -12,8 +12,8 @@ from rdkit.Chem import rdChemReactions
 from benchmarks import home
 from benchmarks.figures import Figure, seconds
 from core.parallel import cores, parallel_map
-from modelling.exchem import soap
-from modelling.exchem.atoms import Atoms
+from modelling.science.soap import kernel
+from modelling.science.soap.atoms import Atoms
 
 CATALOGUE = Path(__file__).resolve().parents[2] / "shared/data/commercial_catalogue.csv"
 PEER = "DScribe's SOAP and AverageKernel"
@@ -44,8 +44,8 @@ def _vectors(elements: tuple[int, ...], molecules: Atoms) -> list[np.ndarray]:
 def _dscribe(elements: tuple[int, ...], references: Atoms, molecules: Atoms) -> np.ndarray:
     from dscribe.kernels import AverageKernel
 
-    kernel = AverageKernel(metric="polynomial", degree=2, gamma=1, coef0=0)
-    return kernel.create(_vectors(elements, molecules), _vectors(elements, references))
+    average = AverageKernel(metric="polynomial", degree=2, gamma=1, coef0=0)
+    return average.create(_vectors(elements, molecules), _vectors(elements, references))
 
 
 def _peer(references: Atoms, molecules: Atoms, mapping: Any = map) -> np.ndarray:
@@ -56,11 +56,13 @@ def _peer(references: Atoms, molecules: Atoms, mapping: Any = map) -> np.ndarray
 
 def _atoms(catalogue: str, step: int = 1) -> tuple[Atoms, Atoms]:
     from experiments.models import Assay
-    from modelling.services import proposals, shelf, similarity
+    from modelling.services.blind_tests import proposals
+    from modelling.services.discovery import catalogue_columns
+    from modelling.services.features import similarity
     from registry.models import Catalogue
 
     tested = [result.compound.smiles for result in proposals.tested(Assay.objects.get(name="ZE41"))]
-    offered = shelf.Shelf(Catalogue.objects.get(name=catalogue)).structures[::step]
+    offered = catalogue_columns.CatalogueColumns(Catalogue.objects.get(name=catalogue)).structures[::step]
     return similarity.geometries(tested).atoms, similarity.geometries(offered).atoms
 
 
@@ -71,8 +73,8 @@ def _commercial() -> Iterator[Figure]:
             usage = home.manage(*SELECT, "Commercial", "--strategy", strategy)
             whole.append(Figure(f"select_candidates by {strategy}, {state}", "seconds", usage.seconds))
     references, molecules = _atoms("Commercial")
-    ours, theirs = soap.Kernel(references)(molecules), []
-    ours_s = seconds(lambda: soap.Kernel(references)(molecules), 3)
+    ours, theirs = kernel.Kernel(references)(molecules), []
+    ours_s = seconds(lambda: kernel.Kernel(references)(molecules), 3)
     case = f"{len(molecules):,} compounds against DS75"
     yield Figure(case, "seconds", ours_s, PEER, seconds(lambda: theirs.append(_peer(references, molecules))))
     yield Figure(case, "largest difference in similarity", float(np.abs(ours - theirs[0]).max()))
@@ -80,7 +82,7 @@ def _commercial() -> Iterator[Figure]:
     yield Figure(case, "seconds", ours_s, f"{PEER}, in {cores()} processes", split_s)
     one = references.between(0, 1)
     yield Figure(
-        "one more tested compound", "seconds", seconds(lambda: soap.Kernel(one)(molecules), 3), "all 75", ours_s
+        "one more tested compound", "seconds", seconds(lambda: kernel.Kernel(one)(molecules), 3), "all 75", ours_s
     )
     yield from whole
 
@@ -95,10 +97,10 @@ def _derivatives(structures: list[str]) -> Iterator[str]:
 
 
 def _large() -> Iterator[Figure]:
-    from modelling.services import shelf
+    from modelling.services.discovery import catalogue_columns
     from registry.models import Catalogue
 
-    commercial = shelf.Shelf(Catalogue.objects.get(name="Commercial")).structures
+    commercial = catalogue_columns.CatalogueColumns(Catalogue.objects.get(name="Commercial")).structures
     with rdBase.BlockLogs():
         structures = list(dict.fromkeys(_derivatives(commercial)))[:LARGE]
     assert len(structures) == LARGE
@@ -117,7 +119,7 @@ def _large() -> Iterator[Figure]:
         yield Figure(f"{LARGE:,} compounds, {case}", "seconds", usage.seconds)
         yield Figure(f"{LARGE:,} compounds, {case}", "peak MB of the main process", usage.peak_mb)
     references, sample = _atoms("Large", 665)
-    difference = np.abs(soap.Kernel(references)(sample) - _peer(references, sample)).max()
+    difference = np.abs(kernel.Kernel(references)(sample) - _peer(references, sample)).max()
     yield Figure(f"{len(sample)} of these", "largest difference in similarity", float(difference))
 
 

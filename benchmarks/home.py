@@ -92,9 +92,9 @@ class Site:
 @contextmanager
 def served() -> Iterator[Site]:
     """`up`, from the moment that all of its parts report healthy."""
-    from core.models import Pulse
+    from core.models import Heartbeat
 
-    Pulse.objects.all().delete()
+    Heartbeat.objects.all().delete()
     start = time.perf_counter()
     with subprocess.Popen([sys.executable, MANAGE, "up", "--port=0", "--empty"], stdout=subprocess.PIPE) as up:
         try:

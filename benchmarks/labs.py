@@ -9,7 +9,7 @@ from importlib import resources
 from pathlib import Path
 
 from benchmarks import experiments, home, moses
-from tests.cases.reactions import simulated_rates
+from harness.reactions import simulated_rates
 
 COMPOUNDS, RESULTS, READINGS = 100_000, 10_000, 50_000
 # Training on all 10,000 would alone take longer than the rest of the benchmark.
@@ -76,7 +76,7 @@ def study() -> dict[str, float]:
     from django.core.files.base import ContentFile
 
     from core import jobs
-    from eudio.backups import keeping
+    from eudio.backups import rotation
     from experiments.models import Experiment
     from experiments.services import bench
     from registry.services import solvents
@@ -96,13 +96,13 @@ def study() -> dict[str, float]:
     )
     bench.attach(experiment=Experiment.objects.get(), file=ContentFile(bytes(10**6), name="photo.jpg"))
     with jobs.kept_local():
-        jobs.run(keeping.request_backup().id)
+        jobs.run(rotation.request_backup().id)
     return times | _model(STUDY, _shelf()[:75])
 
 
 def grow() -> dict[str, float]:
     from experiments.models import Assay
-    from modelling.services import datasets
+    from modelling.services.datasets import freezing
 
     smiles = moses.shuffled()[:COMPOUNDS]
     listed = _file("moses.csv", ["smiles,name", *(f"{one},MOSES {number}" for number, one in enumerate(smiles))])
@@ -114,7 +114,7 @@ def grow() -> dict[str, float]:
     times |= _model(LARGE, smiles[-MODELLED:])
     # Last, since the last row of each table is among those visited.
     times |= _time(("import_results", _results(smiles[:RESULTS]), "--assay", LARGE.largest))
-    datasets.freeze(assay=Assay.objects.get(name=LARGE.largest))
+    freezing.freeze(assay=Assay.objects.get(name=LARGE.largest))
     return times
 
 

@@ -35,12 +35,12 @@ def _command(*arguments: object) -> list[dict[str, str]]:
 
 
 def _accuracy(rows: dict[str, list[Any]]) -> Iterator[Figure]:
-    from modelling.services import reaction_reproduction
+    from modelling.services.reproduction import reaction_tutorial
 
     found = {
         (f"{name}, {split} ({scores.n} rows)", recipe): scores
         for name in FILES
-        for recipe, split, scores in reaction_reproduction.validations(rows[name], 0, SILENT, print)
+        for recipe, split, scores in reaction_tutorial.validations(rows[name], 0, SILENT, print)
     }
     cases = [case for case, recipe in found if recipe == "best"]
     ours, theirs = (float(np.mean([found[case, recipe].mae for case in cases])) for recipe in ("best", "tutorial"))
@@ -87,9 +87,9 @@ def _peer_python() -> Path:
 def _speed(rows: dict[str, list[Any]]) -> Iterator[Figure]:
     from sklearn.ensemble import RandomForestRegressor
 
-    from modelling.descriptors.reactions import POOLS
-    from modelling.learners.forest import RandomForest
-    from modelling.services.reaction_rows import sample
+    from modelling.kinds.reactions.kind import sample_of as sample
+    from modelling.science.descriptors.reactions import POOLS
+    from modelling.science.learners.forest import RandomForest
 
     distinct = {row.structure: sample(row) for own in rows.values() for row in own}
     command = [_peer_python(), "-W", "ignore", "-m", "benchmarks.reaction_peer", str(REPEATS)]
@@ -115,11 +115,11 @@ def measure() -> Iterator[Figure]:
         print(f"The benchmark 'reactions' is skipped: it needs the files in {DATA}.", file=sys.stderr)
         return
     home.empty()
-    from modelling.services import reaction_reproduction
+    from modelling.services.reproduction import reaction_tutorial
     from registry.services import solvents
 
     solvents.add_standard()
-    rows = {name: reaction_reproduction.read(Source(DATA / name, name), value).rows for name, value in FILES.items()}
+    rows = {name: reaction_tutorial.read(Source(DATA / name, name), value).rows for name, value in FILES.items()}
     yield from _accuracy(rows)
     yield from _speed(rows)
     yield from _loading()

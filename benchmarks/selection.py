@@ -16,7 +16,7 @@ from sklearn.model_selection import KFold
 
 from benchmarks.figures import Figure, seconds
 from core.parallel import batched, cores, parallel_map
-from modelling.selection.vote import Tally, choose
+from modelling.science.selection.vote import Tally, choose
 
 PEER = "scikit-learn RFE"
 COLUMNS, SIZE, FOLDS, SEEDS = 1260, 5, 10, 100

@@ -12,7 +12,7 @@ from django.core.files.base import ContentFile
 from django.db import transaction
 
 from benchmarks import home, labs
-from tests.cases.reactions import SNAR
+from harness.reactions import SNAR
 
 REPEATS = 3
 # What takes longer is not repeated.
@@ -48,8 +48,8 @@ def reads() -> Iterator[Visit]:
     """Each address that takes an id, for the first and the last row."""
     from django.contrib import admin
 
-    from benchmarks.routes import routes
     from core.admin.panels import list_of
+    from harness.routes import routes
 
     for route in routes():
         if "get" in route.methods and route.pattern not in UNSUITABLE:
@@ -123,8 +123,8 @@ def _bodies(lab: labs.Lab) -> dict[str, Any]:
 
 def writes(lab: labs.Lab) -> Iterator[Visit]:
     """Over REST. The admin's forms call the same services."""
-    from benchmarks.routes import routes
     from core.api.bulk import MOST_ROWS
+    from harness.routes import routes
 
     bodies = _bodies(lab)
     for route in routes():

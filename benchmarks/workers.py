@@ -6,8 +6,8 @@ from contextlib import ExitStack
 
 from benchmarks.figures import Figure
 from core.parallel import cores
-from tests.lab import Lab, wait_for
-from tests.servers import Servers
+from harness.lab import Lab, wait_for
+from harness.servers import Servers
 
 PEER = "one worker"
 # A job that selects features first computes the descriptors that are missing. An ANOVA run takes no time beside them.

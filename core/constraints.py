@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import pgtrigger
+from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models.functions import Lower
 
@@ -26,6 +27,13 @@ class Range:
     def check(self, value: float | None) -> None:
         if value is not None and (not self.low <= value <= self.high or (self.above and value == self.low)):
             raise Refusal(f"{self.rule}, not {value:g}.")
+
+    def validate(self, value: float) -> None:
+        """For a form's field."""
+        try:
+            self.check(value)
+        except Refusal as refusal:
+            raise ValidationError(str(refusal)) from None
 
     def constraint(self, model: str, field: str) -> models.CheckConstraint:
         """It keeps out NaN too, which PostgreSQL sorts above every number."""

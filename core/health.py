@@ -10,22 +10,22 @@ from django.db.models.functions import Now
 from django.http import HttpRequest, JsonResponse
 
 from core import broker
-from core.models import Pulse
+from core.models import Heartbeat
 
-PULSE_S = 5
+HEARTBEAT_S = 5
 
 
-def pulse(service: str) -> None:
+def beat(service: str) -> None:
     """Records that the service is alive on this machine. The database's clock is the one that all machines share."""
-    Pulse.objects.update_or_create(service=service, machine=settings.MACHINE, defaults={"seen_at": Now()})
+    Heartbeat.objects.update_or_create(service=service, machine=settings.MACHINE, defaults={"seen_at": Now()})
 
 
 def sign_off() -> None:
-    Pulse.objects.filter(machine=settings.MACHINE).delete()
+    Heartbeat.objects.filter(machine=settings.MACHINE).delete()
 
 
-def _recent() -> QuerySet[Pulse]:
-    return Pulse.objects.filter(seen_at__gt=Now() - timedelta(seconds=4 * PULSE_S))
+def _recent() -> QuerySet[Heartbeat]:
+    return Heartbeat.objects.filter(seen_at__gt=Now() - timedelta(seconds=4 * HEARTBEAT_S))
 
 
 def alive() -> set[str]:

@@ -35,7 +35,7 @@ class Made:
         return RawSQL(series, ([first for first, _ in runs], [last for _, last in runs]))
 
     def rows(self, model: type[Model]) -> QuerySet[Any]:
-        """Those that still exist."""
+        """The model's rows that were made and still exist."""
         return model._base_manager.filter(pk__in=self.ids(model))
 
 

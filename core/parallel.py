@@ -6,7 +6,7 @@ import os
 import signal
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor, wait
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -14,6 +14,7 @@ Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
 PR_SET_PDEATHSIG = 1
+WAITING_EVERY_S = 0.1
 
 
 def cores() -> int:
@@ -26,6 +27,22 @@ def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
         yield batch
 
 
+def in_order(
+    submit: Callable[[Item], Future[Answer]],
+    items: Iterable[Item],
+    ahead: int,
+    waiting: Callable[[], None] = lambda: None,
+) -> Iterator[Answer]:
+    """The items' answers, with at most `ahead` of them under way. `waiting` is called while it waits."""
+    remaining = iter(items)
+    pending = deque(map(submit, islice(remaining, ahead)))
+    while pending:
+        while not wait([pending[0]], WAITING_EVERY_S).done:
+            waiting()
+        pending.extend(map(submit, islice(remaining, 1)))
+        yield pending.popleft().result()
+
+
 def parallel_map(function: Callable[[Item], Answer], items: Iterable[Item]) -> Iterator[Answer]:
     """`map` in order, reading only a few items ahead. `function` must be importable without Django."""
     remaining = iter(items)
@@ -35,14 +52,8 @@ def parallel_map(function: Callable[[Item], Answer], items: Iterable[Item]) -> I
         return
     # Spawned, since forking after torch or OpenMP has run hangs the child.
     pool = ProcessPoolExecutor(cores(), multiprocessing.get_context("spawn"), initializer=_serve_parent)
-    pending: deque[Future[Answer]] = deque()
     try:
-        for item in chain(first, remaining):
-            pending.append(pool.submit(function, item))
-            if len(pending) > 2 * cores():
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+        yield from in_order(lambda item: pool.submit(function, item), chain(first, remaining), 2 * cores())
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -32,12 +32,12 @@ def _close_connection(**details: Any) -> None:
 
 @worker_ready.connect
 def _report_presence(sender: Any, **details: Any) -> None:
-    def pulse() -> None:
+    def beat() -> None:
         while True:
             with suppress(Error):
-                health.pulse("worker")
+                health.beat("worker")
             connection.close()
-            time.sleep(health.PULSE_S)
+            time.sleep(health.HEARTBEAT_S)
 
     if jobs.Queue.LONG in sender.app.amqp.queues.consume_from:
-        threading.Thread(target=pulse, daemon=True).start()
+        threading.Thread(target=beat, daemon=True).start()

@@ -17,8 +17,8 @@ from eudio.admin import backups
 from experiments.admin import charts
 from experiments.models import Assay, Experiment, ReactionResult, Result
 from modelling.models import BlindTest, Candidate, TrainedModel
-from modelling.services import promotion
-from modelling.validation import scores
+from modelling.science.validation import scores
+from modelling.services.training import promotion
 from registry.models import Compound, Reaction
 
 # Each step, with what it counts. Reactions show once the lab has any.

@@ -9,9 +9,9 @@ from django.db import transaction
 
 from core import imports
 from eudio import roles, schema, upgrading
-from eudio.backups import keeping
+from eudio.backups import rotation
 from experiments.services import study
-from modelling.services import training
+from modelling.services.training import fitting
 from registry.models import Compound
 
 ADMINISTRATOR = "admin"
@@ -24,7 +24,7 @@ def prepare_database() -> None:
             schema.migrate()
         if not User.objects.exists():
             User.objects.create_superuser(ADMINISTRATOR)
-        keeping.schedule()
+        rotation.schedule()
         roles.synchronise()
         upgrading.finish()
 
@@ -56,7 +56,7 @@ def add_examples() -> None:
     if Compound.objects.exists():
         return
     assay = study.load_study("ze41")
-    training.request_training(assay=assay)
+    fitting.request_training(assay=assay)
     records = (resources.files("rdkit") / "Data/NCI/first_5K.smi").read_bytes()
     file = ContentFile(b"smiles\tcatalogue number\n" + records, name="nci-5k.tsv")
     imports.start(imports.upload(kind="compounds", file=file, options={"catalogue": "NCI 5K"}))

@@ -18,8 +18,8 @@ class Scheduler(beat.Scheduler):
     def tick(self, *args: Any, **kwargs: Any) -> float:
         try:
             if time.monotonic() >= self.next_sweep:
-                self.next_sweep = time.monotonic() + health.PULSE_S
-                health.pulse("scheduler")
+                self.next_sweep = time.monotonic() + health.HEARTBEAT_S
+                health.beat("scheduler")
                 jobs.sweep()
             jobs.start_due()
         except Error as error:

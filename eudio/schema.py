@@ -9,7 +9,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from core import locks
 from core.errors import Refusal
-from eudio.backups import keeping
+from eudio.backups import rotation
 from eudio.models import Backup
 
 OLDEST_CARTRIDGE = (4, 2, 0)
@@ -24,7 +24,7 @@ def changing() -> Iterator[bool]:
         executor = MigrationExecutor(connection)
         due = bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
         applied = len(executor.loader.applied_migrations)
-        backup = keeping.before_upgrade(applied) if due and applied else None
+        backup = rotation.before_upgrade(applied) if due and applied else None
         yield due
         if backup and Backup._meta.db_table in connection.introspection.table_names():
             backup.save()

@@ -5,7 +5,8 @@ import sys
 from core import jobs
 from core.models import Job
 from experiments.services import bench_upgrade
-from modelling.services import scoring, training
+from modelling.services.blind_tests import scoring
+from modelling.services.training import fitting
 from registry.services import rekeying
 
 # Migrations queue these, so that they are done even if the upgrade is cut short. They run in this order:
@@ -19,7 +20,7 @@ def finish() -> None:
     for job in sorted(queued, key=lambda job: QUEUED_BY_MIGRATIONS.index(job.kind)):
         _run(job)
     with jobs.kept_local():
-        refits = training.refits_due()
+        refits = fitting.refits_due()
     for job in refits:
         _run(job)
 

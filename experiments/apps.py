@@ -16,7 +16,7 @@ class ExperimentsConfig(AppConfig):
         )
         from registry.services import curation, merging
 
-        merging.compounds_merged.connect(results.follow_merge)
-        merging.merge_undone.connect(results.follow_undone_merge)
-        curation.form_corrected.connect(results.follow_form)
+        merging.compounds_merged.handled_by(results.follow_merge)
+        merging.merge_undone.handled_by(results.follow_undone_merge)
+        curation.form_corrected.handled_by(results.follow_form)
         compound_filters.register()

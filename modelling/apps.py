@@ -6,21 +6,16 @@ class ModellingConfig(AppConfig):
 
     def ready(self) -> None:
         from experiments.services.evaluation import results_changed
-        from modelling.services import (  # noqa: F401 (their jobs and importers)
-            blind_tests,
-            candidates,
-            import_undoing,
-            landscapes,
-            prediction_import,
-            retraining,
-            scoring,
-            table_import,
-        )
+        from modelling.services import import_undoing  # noqa: F401 (its rules)
+        from modelling.services.blind_tests import lifecycle, prediction_import, scoring  # noqa: F401 (its importer)
+        from modelling.services.discovery import candidates, landscapes  # noqa: F401 (its job)
+        from modelling.services.features import table_import  # noqa: F401 (its importer)
+        from modelling.services.training import retraining  # noqa: F401 (its job)
         from registry.services.curation import structure_corrected
         from registry.services.merging import compounds_merged, merge_undone
 
-        results_changed.connect(scoring.rescore)
-        results_changed.connect(landscapes.follow_results)
-        compounds_merged.connect(blind_tests.follow_merge)
-        structure_corrected.connect(blind_tests.follow_correction)
-        merge_undone.connect(blind_tests.follow_undone_merge)
+        results_changed.handled_by(scoring.rescore)
+        results_changed.handled_by(landscapes.follow_results)
+        compounds_merged.handled_by(lifecycle.follow_merge)
+        structure_corrected.handled_by(lifecycle.follow_correction)
+        merge_undone.handled_by(lifecycle.follow_undone_merge)

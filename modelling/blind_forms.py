@@ -6,9 +6,9 @@ from django import forms
 from django.core.validators import MaxLengthValidator
 
 from core.errors import Refusal
-from modelling.exchem.strategies import AIMS, DEFAULT_STRATEGY, STRATEGIES
 from modelling.models import BlindTest
-from modelling.services.screening import SOLUBILITIES, Filters
+from modelling.science.acquisition.strategies import AIMS, DEFAULT_STRATEGY, STRATEGIES
+from modelling.services.discovery.screening import SOLUBILITIES, CatalogueFilters
 from registry.models import Catalogue, Compound
 from registry.services import lookup
 
@@ -40,7 +40,7 @@ class CandidatesForm(forms.Form):
     )
     solubility = forms.ChoiceField(
         choices=SOLUBILITIES.items(),
-        initial=Filters.solubility,
+        initial=CatalogueFilters.solubility,
         help_text="Estimated at the protocol's concentration and pH.",
     )
     elements = forms.CharField(required=False, max_length=500, help_text="Allow only these, such as 'C N O S'.")

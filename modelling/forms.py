@@ -1,14 +1,16 @@
 """The choices of each operation, declared once for the admin, REST and the commands."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 from django import forms
 
-from modelling.learners.recipes import DEFAULT_RECIPE, REACTION_RECIPES, RECIPES, Recipe, Selection
-from modelling.selection.vote import METHODS
-from modelling.services.selection import TARGETS
-from modelling.services.validating import REACTION_SPLITS, SPLITS
+from modelling.kinds import KINDS
+from modelling.kinds.base import Kind
+from modelling.science.selection.vote import METHODS
+from modelling.science.validation.recipes import DEFAULT_RECIPE, Selection
+from modelling.services.training.selection import TARGETS
 
 
 def _seed(**options: Any) -> forms.IntegerField:
@@ -28,7 +30,7 @@ class SelectionForm(forms.Form):
 
 
 def _recipe_forms(recipes: Mapping[str, str], splits: Mapping[str, str], usual: str) -> tuple[Any, Any]:
-    """Those of training and of evaluation."""
+    """The form for training, and the form for evaluation."""
     splitting = [("", f"The usual: {usual}"), *splits.items()]
 
     class EvaluationForm(forms.Form):
@@ -45,31 +47,19 @@ def _recipe_forms(recipes: Mapping[str, str], splits: Mapping[str, str], usual: 
     return TrainingForm, EvaluationForm
 
 
-def _labels(recipes: Mapping[str, Recipe]) -> dict[str, str]:
-    return {name: recipe.label for name, recipe in recipes.items()}
+@cache
+def forms_of(kind: Kind) -> tuple[Any, Any]:
+    """A page's forms for training and for evaluation, which offer what suits its assay."""
+    splits = {name: f"{name}: {split.title.lower()}" for name, split in kind.splits.items()}
+    return _recipe_forms({name: recipe.label for name, recipe in kind.recipes.items()}, splits, next(iter(splits)))
 
 
-# A page offers what suits its assay. A command or an endpoint offers all, and the service refuses what does not.
-CompoundTrainingForm, CompoundEvaluationForm = _recipe_forms(_labels(RECIPES), SPLITS, "random")
-ReactionTrainingForm, ReactionEvaluationForm = _recipe_forms(
-    _labels(REACTION_RECIPES), REACTION_SPLITS, "all three, judged by transformation"
-)
+# A command or an endpoint offers all, and the service refuses what does not suit.
 TrainingForm, EvaluationForm = _recipe_forms(
-    {name: name for name in RECIPES | REACTION_RECIPES},
-    {name: name for name in SPLITS | REACTION_SPLITS},
+    {name: name for kind in KINDS.values() for name in kind.recipes},
+    {name: name for kind in KINDS.values() for name in kind.splits},
     "random for compounds, all three for reactions",
 )
-
-
-class ConditionsForm(forms.Form):
-    solvent = forms.CharField(help_text="Any of its names, or a mixture such as dioxane:water (60:40 v/v).")
-    temperature_K = forms.FloatField(label="Temperature (K)")
-
-
-class ConcentrationForm(forms.Form):
-    concentration_M = forms.FloatField(
-        label="Concentration (mol/L)", required=False, help_text="If empty, the protocol's when the model was trained."
-    )
 
 
 class ComparisonForm(forms.Form):

@@ -18,14 +18,20 @@ from eudio import postgres
 from eudio.models import Backup
 from experiments.models import Experiment
 from experiments.services import bench, study
+from harness.reactions import SN2
 from modelling.models.versions import Evaluation, TrainedModel
 from registry.models import Compound
 from registry.services import registration, solvents
 from tests import cases
-from tests.cases.reactions import SN2
 
+# A busy machine is no fault of a test, so that one check is off.
 hypothesis_settings.register_profile(
-    "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=60,
+    suppress_health_check=[HealthCheck.too_slow],
 )
 hypothesis_settings.load_profile("seeded")
 

@@ -79,7 +79,7 @@ class PreviewForm(forms.Form):
 
     @property
     def sections(self) -> list[tuple[str, list[Any], bool]]:
-        """Each with its fields, and whether it is open."""
+        """Each section's title and fields, and whether it starts open."""
         order = ["To decide", "Where it goes", "File", "Columns", "Columns that the file lacks"]
         found = [title for title in order if title in self._sections]
         return [

@@ -46,6 +46,11 @@ def number(value: float | None, decimals: int = 1) -> str:
     return NOTHING if value is None else f"{value:z.{decimals}f}".replace("-", "−")
 
 
+def figure(value: float | None) -> str:
+    """With enough digits for an efficiency, a voltage or a logarithm."""
+    return number(value, 1 if value is None or abs(value) >= 10 else 2)
+
+
 def unbroken(text: str) -> SafeString:
     return format_html('<span class="whitespace-nowrap">{}</span>', text)
 

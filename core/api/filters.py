@@ -94,7 +94,7 @@ def _lookups(field: Any) -> dict[str, list[str]]:
     if field.name == "id":
         return {"id": ["in"]}
     lookups = next((found for kind, found in LOOKUPS.items() if isinstance(field, kind)), [])
-    offered = {field.name: lookups + ["isnull"] * field.null} if lookups else {}
+    offered = {field.name: lookups + (["isnull"] if field.null else [])} if lookups else {}
     if field.is_relation and any(other.name == "name" for other in field.related_model._meta.fields):
         offered[f"{field.name}__name"] = ["exact"]
     return offered

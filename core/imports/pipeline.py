@@ -12,7 +12,7 @@ from core.errors import Refusal
 from core.imports import undoing
 from core.imports.importer import IMPORTERS, Importer, RowOutcome, Status
 from core.imports.opening import open_table
-from core.imports.report import Report
+from core.imports.report import RowLog
 from core.jobs.runner import Superseded
 from core.models import Import, Job
 from core.progress import Progress
@@ -109,7 +109,7 @@ def _write(progress: Progress, upload: Import) -> jobs.Finish:
         importer.check(layout)
         require_none(importer.doubts(first_rows(table, layout)))
         total = _count(table, upload)
-        report = Report(table.headings)
+        report = RowLog(table.headings)
         loading = progress.part(0.02, 1, f"Loading {total:,} rows")
         # Otherwise each batch is stored as it comes, and a job that is taken up again finds it existing.
         with transaction.atomic() if importer.all_or_nothing else nullcontext(), undoing.recording(upload):
@@ -145,7 +145,7 @@ def _count(table: Table, upload: Import) -> int:
     return total
 
 
-def _write_batches(importer: Importer[Any], upload: Import, source: Iterator[Row], report: Report) -> Iterator[int]:
+def _write_batches(importer: Importer[Any], upload: Import, source: Iterator[Row], report: RowLog) -> Iterator[int]:
     """Yields how many rows are done, between batches."""
     for batch in parse_rows(importer.parse, source, on_all_cores=importer.on_all_cores):
         yield batch[0][0].number - 1

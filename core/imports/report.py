@@ -18,7 +18,7 @@ HEADER = ("row", "status", "compound", "message", "place")
 REASON = "reason for rejection"
 
 
-class Report:
+class RowLog:
     def __init__(self, headings: Sequence[str]) -> None:
         self.headings = [heading for heading in headings if heading != REASON]
         self.counts: Counter[str] = Counter()

@@ -17,7 +17,7 @@ from core import audit, broker, locks
 from core.errors import Refusal
 from core.jobs.kinds import KINDS, Kind, Queue
 from core.locks import Lock
-from core.models import Job, Parcel
+from core.models import Job, JobArrays
 
 TASK = "run_job"
 RESEND_AFTER = timedelta(seconds=5)
@@ -87,14 +87,14 @@ def sweep() -> None:
 def clear_leftovers() -> None:
     """Of jobs that ended without the chance to do it themselves."""
     call_off(Job.objects.filter(parent__finished_at__isnull=False))
-    Parcel.objects.filter(job__finished_at__isnull=False).delete()
+    JobArrays.objects.filter(job__finished_at__isnull=False).delete()
 
 
 def call_off(jobs: QuerySet[Job], message: str = "It is no longer needed.") -> int:
     return jobs.filter(state__in=Job.UNFINISHED).update(state=Job.State.CANCELLED, message=message, finished_at=Now())
 
 
-def excuse(application_name: str) -> None:
+def refund_attempts(application_name: str) -> None:
     """Gives their attempt back to the jobs of workers that are about to be stopped on purpose."""
     running = Job.objects.filter(state=Job.State.RUNNING, id__in=_claimed(by=application_name))
     running.update(attempts=F("attempts") - 1)

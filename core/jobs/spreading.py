@@ -14,7 +14,7 @@ from core.arrays import to_bytes
 from core.errors import Refusal
 from core.jobs import dispatch, runner
 from core.jobs.kinds import Kind
-from core.models import Job, Parcel
+from core.models import Job, JobArrays
 from core.progress import Progress
 
 SHORTEST_SHARE_S = 2
@@ -68,13 +68,13 @@ def spread(kind: Kind, shares: Sequence[dict[str, Any]], progress: Progress) -> 
     return list(family.order_by("id"))
 
 
-def pack(arrays: Mapping[str, np.ndarray]) -> Parcel:
+def pack(arrays: Mapping[str, np.ndarray]) -> JobArrays:
     """Stores arrays that pass between the running job and its parent or children, until the parent ends."""
     job = runner.current_job()
     assert job
     content = to_bytes(arrays)
-    return Parcel.objects.create(job_id=job.parent_id or job.id, content=content)
+    return JobArrays.objects.create(job_id=job.parent_id or job.id, content=content)
 
 
-def unpack(parcel_id: int) -> dict[str, np.ndarray]:
-    return load(bytes(Parcel.objects.get(id=parcel_id).content))
+def unpack(arrays_id: int) -> dict[str, np.ndarray]:
+    return load(bytes(JobArrays.objects.get(id=arrays_id).content))

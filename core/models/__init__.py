@@ -1,6 +1,6 @@
 from core.models.files import FileChunk, Import, StoredFile
-from core.models.jobs import Job, Parcel, Pulse
+from core.models.jobs import Heartbeat, Job, JobArrays
 from core.models.receipts import Receipt
 from core.models.tokens import Token
 
-__all__ = ["FileChunk", "Import", "Job", "Parcel", "Pulse", "Receipt", "StoredFile", "Token"]
+__all__ = ["FileChunk", "Heartbeat", "Import", "Job", "JobArrays", "Receipt", "StoredFile", "Token"]

@@ -51,26 +51,30 @@ class Job(models.Model):
         return self.state not in self.UNFINISHED
 
 
-class Parcel(models.Model):
+class JobArrays(models.Model):
     """Arrays on their way between a job and its children, which may run on other machines."""
 
     job = models.ForeignKey(Job, models.CASCADE, related_name="+")
     content = models.BinaryField()
 
     class Meta:
+        db_table = "core_parcel"
         default_permissions = ()
 
     def __str__(self) -> str:
         return f"Arrays of job {self.job_id}"
 
 
-class Pulse(models.Model):
+class Heartbeat(models.Model):
     """When a machine's worker, or its scheduler, last showed that it is alive."""
 
     pk = models.CompositePrimaryKey("service", "machine")
     service = models.CharField(max_length=20)
     machine = models.TextField()
     seen_at = models.DateTimeField()
+
+    class Meta:
+        db_table = "core_pulse"
 
     def __str__(self) -> str:
         return f"{self.service} on {self.machine}"

@@ -45,7 +45,7 @@ class Layout:
         return {heading for found in self.matches.values() for heading in (found.heading, found.unit_heading)}
 
     def others(self, headings: Iterable[str]) -> list[str]:
-        """Those that no column took."""
+        """The headings that no column took."""
         return [heading for heading in headings if heading not in self._taken]
 
 

@@ -19,7 +19,7 @@ from core.admin import panels
 from core.admin.base import ReadOnlyAdmin
 from core.admin.operations import operation
 from core.admin.panels import Panel
-from eudio.backups import keeping
+from eudio.backups import rotation
 from eudio.models import Backup, BackupSchedule
 
 CHOICES = ["enabled", "every", "at", "keep_latest", "keep_months"]
@@ -32,7 +32,7 @@ class ScheduleForm(forms.ModelForm):
         widgets = {"at": UnfoldAdminTextInputWidget}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        kwargs["instance"] = keeping.schedule()
+        kwargs["instance"] = rotation.schedule()
         super().__init__(*args, **kwargs)
 
 
@@ -49,7 +49,7 @@ def _restore_command(backup: Backup) -> str:
 
 def alarm(request: HttpRequest) -> list[Panel]:
     """For those who look after backups, while the latest one is not made."""
-    if not request.user.has_perm("eudio.view_backup") or not (job := keeping.trouble()):
+    if not request.user.has_perm("eudio.view_backup") or not (job := rotation.trouble()):
         return []
     reason = job.message if job.finished else "No machine has taken it."
     text = panels.join(f"The backup of {_when(job.created_at)} was not made. {reason} ")
@@ -57,7 +57,7 @@ def alarm(request: HttpRequest) -> list[Panel]:
 
 
 def _overview() -> Panel:
-    plan = keeping.schedule()
+    plan = rotation.schedule()
     hour = f"{plan.at.minute} minutes past" if plan.every == BackupSchedule.Every.HOUR else f"{plan.at:%H:%M}"
     every = BackupSchedule.Every(plan.every).label
     facts = {
@@ -101,12 +101,12 @@ class BackupAdmin(ReadOnlyAdmin):
         explanation="The site stays in use.",
     )
     def back_up_now(self, request: HttpRequest) -> Model:
-        return keeping.request_backup()
+        return rotation.request_backup()
 
     @operation(
         "Change the schedule", permission="eudio.change_backup", icon="schedule", form=ScheduleForm, on_list=True
     )
     def change_schedule(self, request: HttpRequest, **choices: Any) -> HttpResponseBase:
-        keeping.set_schedule(**choices)
+        rotation.set_schedule(**choices)
         messages.success(request, "The schedule is saved.")
         return redirect(panels.list_of(Backup))

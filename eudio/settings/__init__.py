@@ -5,6 +5,7 @@ from pathlib import Path
 
 import django_stubs_ext
 
+from core import folders
 from eudio import navigation
 from eudio.settings.services import *  # noqa: F403
 from eudio.settings.services import HOME
@@ -65,6 +66,7 @@ LOGIN_REDIRECT_URL = "admin:index"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [folders.TEMPLATES],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [

@@ -67,7 +67,7 @@ class AssayAdmin(Admin):
             return shown + reaction_results.assay_panels(assay)
         if ranked := list(assay.results.select_related("compound").order_by("-value", "id")[:MOST_RANKED]):
             note = "Best first, with standard errors. Pale bars are reported values."
-            note += f" Only the best {MOST_RANKED:,} are drawn." * (len(ranked) == MOST_RANKED)
+            note += f" Only the best {MOST_RANKED:,} are drawn." if len(ranked) == MOST_RANKED else ""
             table = panels.anchor(panels.list_of(Result, assay__id__exact=assay.id), "As a table")
             shown.append(Panel("Results", panels.join(charts.ranking(ranked), table), note))
         levels = ReferenceLevel.objects.filter(experiment__assay=assay).select_related("experiment")

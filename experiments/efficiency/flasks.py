@@ -12,7 +12,7 @@ ADDED_IONS = {"Cl": "chloride", "Mg": "magnesium"}
 
 
 @dataclass(frozen=True)
-class Conditions:
+class Requirements:
     duration_h: float
     ph: float
     ph_tolerance: float
@@ -33,16 +33,16 @@ class Flask:
 
 
 @dataclass
-class Evaluation:
+class FlaskEvaluation:
     volume_ml_per_g: float | None = None
     ie: float | None = None
     flags: list[str] = field(default_factory=list)
 
 
-def evaluate(flasks: Sequence[Flask], conditions: Conditions) -> tuple[list[Evaluation], Sample | None]:
+def evaluate(flasks: Sequence[Flask], conditions: Requirements) -> tuple[list[FlaskEvaluation], Sample | None]:
     """Each flask's evaluation, and the references' volumes if any can serve."""
     evaluations = [_alone(flask, conditions) for flask in flasks]
-    counted: defaultdict[Hashable, list[tuple[float, Evaluation]]] = defaultdict(list)
+    counted: defaultdict[Hashable, list[tuple[float, FlaskEvaluation]]] = defaultdict(list)
     for flask, evaluation in zip(flasks, evaluations, strict=True):
         if evaluation.volume_ml_per_g is not None and not flask.excluded:
             counted[flask.solution].append((evaluation.volume_ml_per_g, evaluation))
@@ -52,7 +52,7 @@ def evaluate(flasks: Sequence[Flask], conditions: Conditions) -> tuple[list[Eval
     for replicates in counted.values():
         verdicts = checks.outliers([volume for volume, _ in replicates], references.mean if references else None)
         for (_, evaluation), outlying in zip(replicates, verdicts, strict=True):
-            evaluation.flags += ["It lies far from its replicates."] * outlying
+            evaluation.flags += ["It lies far from its replicates."] if outlying else []
     recorded = {_recorded(flask) for flask in flasks if flask.solution is None and not flask.excluded}
     for flask, evaluation in zip(flasks, evaluations, strict=True):
         if flask.solution is None or evaluation.volume_ml_per_g is None:
@@ -70,14 +70,14 @@ def _recorded(flask: Flask) -> tuple[bool, bool]:
     return flask.temperature_c is None, flask.pressure_hpa is None
 
 
-def _alone(flask: Flask, conditions: Conditions) -> Evaluation:
+def _alone(flask: Flask, conditions: Requirements) -> FlaskEvaluation:
     volume = volume_at(flask.times_h, flask.volumes_ml, conditions.duration_h)
     if volume is not None:
         volume = per_gram(volume, flask.chip_mass_g, flask.temperature_c, flask.pressure_hpa)
-    return Evaluation(volume, None, list(_flags(flask, volume, conditions)))
+    return FlaskEvaluation(volume, None, list(_flags(flask, volume, conditions)))
 
 
-def _flags(flask: Flask, volume: float | None, conditions: Conditions) -> Iterator[str]:
+def _flags(flask: Flask, volume: float | None, conditions: Requirements) -> Iterator[str]:
     if flask.times_h and volume is None:
         first, last = flask.times_h[0], flask.times_h[-1]
         edge = f"stop at {last:g}" if last < conditions.duration_h else f"start at {first:g}"

@@ -109,6 +109,10 @@ class Assay(models.Model):
     def of_reactions(self) -> bool:
         return self.kind == self.Kind.REACTIONS
 
+    @property
+    def quantity_label(self) -> str:
+        return self.quantity or "IE (%)"
+
     def require(self, kind: Kind) -> None:
         if self.kind != kind:
             raise Refusal(f"{self} is an assay of {self.kind}, and this is for assays of {kind}.")

@@ -17,7 +17,7 @@ class Bottle:
 
 
 @dataclass(frozen=True)
-class Line:
+class SheetLine:
     flask: str
     chip_mass_g: float
     # None for a reference.
@@ -25,7 +25,7 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Sheet:
+class BenchSheet:
     assay: str
     material: str
     medium: str
@@ -33,7 +33,7 @@ class Sheet:
     ph: float
     ph_tolerance: float
     duration_h: float
-    lines: list[Line]
+    lines: list[SheetLine]
 
 
 def mass_g(run: Run) -> float | None:
@@ -59,14 +59,14 @@ def _bottle(run: Run) -> Bottle | None:
     return Bottle(str(batch), batch.doubts, batch.formula_weight, batch.purity_percent, *amounts)
 
 
-def _todays(experiment: Experiment) -> Sheet:
+def _todays(experiment: Experiment) -> BenchSheet:
     assay, protocol = experiment.assay, experiment.assay.protocol
     runs = experiment.runs.select_related("batch__compound").defer("times_h", "volumes_ml")
-    return Sheet(
+    return BenchSheet(
         assay=assay.name,
         material=assay.material.name,
         **{name: getattr(protocol, name) for name in ("medium", "volume_ml", "ph", "ph_tolerance", "duration_h")},
-        lines=[Line(run.flask, run.chip_mass_g, _bottle(run)) for run in runs],
+        lines=[SheetLine(run.flask, run.chip_mass_g, _bottle(run)) for run in runs],
     )
 
 
@@ -74,8 +74,10 @@ def freeze(experiment: Experiment) -> None:
     SignedSheet.objects.create(experiment=experiment, content=asdict(_todays(experiment)))
 
 
-def of(experiment: Experiment) -> Sheet:
+def of(experiment: Experiment) -> BenchSheet:
     if (signed := SignedSheet.objects.filter(experiment=experiment).first()) is None:
         return _todays(experiment)
-    lines = [Line(**line | {"bottle": line["bottle"] and Bottle(**line["bottle"])}) for line in signed.content["lines"]]
-    return Sheet(**signed.content | {"lines": lines})
+    lines = [
+        SheetLine(**line | {"bottle": line["bottle"] and Bottle(**line["bottle"])}) for line in signed.content["lines"]
+    ]
+    return BenchSheet(**signed.content | {"lines": lines})

@@ -60,11 +60,11 @@ def refresh(assay: Assay, experiment_ids: Sequence[int] = ()) -> None:
     _evaluate_runs(assay.protocol, experiment_ids)
     _set_control_limits(assay)
     _average(assay)
-    results_changed.send(assay)
+    results_changed.announce(assay)
 
 
 def _evaluate_runs(protocol: Protocol, experiment_ids: Sequence[int]) -> None:
-    conditions = flasks.Conditions(protocol.duration_h, protocol.ph, protocol.ph_tolerance)
+    conditions = flasks.Requirements(protocol.duration_h, protocol.ph, protocol.ph_tolerance)
     runs = Run.objects.filter(experiment__in=experiment_ids).select_related("batch").order_by("experiment", "id")
     evaluated, levels = [], []
     for experiment_id, group in groupby(runs.iterator(500), lambda run: run.experiment_id):
@@ -155,7 +155,7 @@ def _figures(
         return None
     samples = {one: Sample(one.references.mean, one.references.sd, one.references.n) for _, one in counted}
     average = averaging.average([Replicate(run.evaluation__ie, one.id, samples[one]) for run, one in counted])
-    flags = [f"Only {average.ie.n} of {protocol.replicates} replicates."] * (average.ie.n < protocol.replicates)
+    flags = [f"Only {average.ie.n} of {protocol.replicates} replicates."] if average.ie.n < protocol.replicates else []
     flags += [f"{Run.Deviation(kind).label}." for kind in sorted({run.deviation for run, _ in counted} - {""})]
     flags += [f"The references of {one} drift from their history." for one in samples if one.references.drifts]
     flags += [f"{one} has one reference, whose scatter is unknown." for one in samples if one.references.n == 1]
@@ -173,7 +173,7 @@ def warnings(experiment: Experiment) -> list[str]:
     level = getattr(experiment, "references", None)
     if level is None:
         return ["There is no usable reference, so there are no efficiencies."]
-    found = [f"Only {level.n} of {wanted} references."] * (level.n < wanted)
+    found = [f"Only {level.n} of {wanted} references."] if level.n < wanted else []
     if level.drifts:
         usual = f"{level.lower_limit:.0f} to {level.upper_limit:.0f}"
         found.append(f"The references give {level.mean:.0f} mL/g and drift from their history of {usual} mL/g.")

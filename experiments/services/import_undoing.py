@@ -24,7 +24,7 @@ from experiments.services import evaluation
 
 
 def runs_of(upload: Import) -> QuerySet[Run]:
-    """Those that it made or extended."""
+    """The flasks that the import made or extended."""
     return Run.objects.filter(Q(id__in=Made(upload.made).ids(Run)) | Q(id__in=undoing.rows_extended(upload, Run)))
 
 

@@ -14,14 +14,14 @@ from experiments.services import grid, run_columns
 
 
 @dataclass(frozen=True)
-class Block:
+class PastedBlock:
     # The grid's name for each column, or None if the block has no headings and is pasted where the cursor is.
     columns: list[str] | None
     rows: list[list[str]]
     remark: str = ""
 
 
-def read(text: str) -> Block:
+def read(text: str) -> PastedBlock:
     try:
         lines = [[" ".join(cell.split()) for cell in line] for line in csv.reader(io.StringIO(text), delimiter="\t")]
     except csv.Error as error:
@@ -30,7 +30,7 @@ def read(text: str) -> Block:
         raise Refusal(f"The grid takes from 1 to {grid.MOST_ROWS:,} rows: import a file for more.")
     width = max(map(len, lines))
     first, *rest = lines = [line + [""] * (width - len(line)) for line in lines]
-    return _below_headings(first, rest) if _is_header(first) else Block(None, lines)
+    return _below_headings(first, rest) if _is_header(first) else PastedBlock(None, lines)
 
 
 def _is_header(cells: list[str]) -> bool:
@@ -41,7 +41,7 @@ def _is_header(cells: list[str]) -> bool:
     ) and not any(cell[0].isdigit() for cell in filled)
 
 
-def _below_headings(headings: list[str], lines: list[list[str]]) -> Block:
+def _below_headings(headings: list[str], lines: list[list[str]]) -> PastedBlock:
     headings = [heading or f"column {place}" for place, heading in enumerate(headings, 1)]
     if twice := [heading for heading, count in Counter(headings).items() if count > 1]:
         raise Refusal(f"Two columns are headed '{twice[0]}'.")
@@ -70,11 +70,11 @@ def _below_headings(headings: list[str], lines: list[list[str]]) -> Block:
     }
     unused = [heading for at, heading in enumerate(headings) if heading not in used and any(line[at] for line in lines)]
     remark = f"Not pasted, since the grid has no such column: {', '.join(unused)}." if unused else ""
-    return Block(list(sources), found, remark)
+    return PastedBlock(list(sources), found, remark)
 
 
 def _cell(row: Row, name: str) -> str:
-    """In the grid's unit."""
+    """The cell's text, converted to the grid's unit."""
     if not row.layout.matches[name].column.units or not row.given(name):
         return row.text(name)
     try:

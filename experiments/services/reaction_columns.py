@@ -52,7 +52,7 @@ COLUMNS = (
 
 
 @dataclass(frozen=True)
-class Conditions:
+class ReactionConditions:
     medium: Medium
     temperature_k: float
     remark: str = ""
@@ -64,7 +64,9 @@ def reaction_in(row: Row) -> str:
     raise Refusal("The row has no reaction.")
 
 
-def conditions_in(row: Row, known: Directory, solvent: str = "", temperature_k: float | None = None) -> Conditions:
+def conditions_in(
+    row: Row, known: Directory, solvent: str = "", temperature_k: float | None = None
+) -> ReactionConditions:
     """The last two stand in where the row says nothing."""
     medium, remark = _medium(row, known, solvent), ""
     if row.given("temperature"):
@@ -72,7 +74,7 @@ def conditions_in(row: Row, known: Directory, solvent: str = "", temperature_k: 
     if temperature_k is None:
         raise Refusal("The row has no temperature.")
     REACTION_RANGES["temperature_K"].check(temperature_k)
-    return Conditions(medium, temperature_k, f"{medium.remark} {remark}".strip())
+    return ReactionConditions(medium, temperature_k, f"{medium.remark} {remark}".strip())
 
 
 def _temperature(row: Row) -> tuple[float, str]:

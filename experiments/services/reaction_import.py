@@ -18,7 +18,7 @@ from core.tables.table import Table
 from experiments.models import Assay, ReactionResult
 from experiments.models.reactions import REACTION_RANGES
 from experiments.services import assays, evaluation, reaction_columns, reports
-from experiments.services.reaction_columns import Conditions
+from experiments.services.reaction_columns import ReactionConditions
 from experiments.services.results import checked_source
 from registry.chemistry import identifiers
 from registry.chemistry.reactions import reading
@@ -35,22 +35,22 @@ DERIVED = ("code",)
 
 
 @dataclass(frozen=True)
-class Report:
-    conditions: Conditions
+class ReportedValue:
+    conditions: ReactionConditions
     value: float
     source: str
     extra: dict[str, str]
 
 
 @dataclass(frozen=True)
-class Entry:
+class ParsedReaction:
     drawn: Drawn
     name: str
-    report: Report | None
+    report: ReportedValue | None
 
 
 @imports.register
-class ReactionImporter(imports.Importer[Entry]):
+class ReactionImporter(imports.Importer[ParsedReaction]):
     kind = "reactions"
     permission = "experiments.add_result"
     columns: Sequence[Column] = (
@@ -129,7 +129,7 @@ class ReactionImporter(imports.Importer[Entry]):
             return [f"Adds to the assay {self.known}, which holds values of '{self.known.quantity}'."]
         return [f"Creates the assay {self.options['assay']}, for values of '{heading}'."]
 
-    def as_stored(self, row: Row, parsed: Entry) -> dict[str, Any]:
+    def as_stored(self, row: Row, parsed: ParsedReaction) -> dict[str, Any]:
         shown: dict[str, Any] = {"Reaction": parsed.drawn.smiles, "Name": parsed.name}
         if report := parsed.report:
             medium = report.conditions.medium
@@ -167,20 +167,22 @@ class ReactionImporter(imports.Importer[Entry]):
                     f"The file has no column headed {column}: rename or choose one, or give one for all rows."
                 )
 
-    def parse(self, row: Row) -> Entry:
+    def parse(self, row: Row) -> ParsedReaction:
         drawn = reading.analyse(reaction_columns.reaction_in(row))
         if not self.with_values:
-            return Entry(drawn, row.given("name"), None)
+            return ParsedReaction(drawn, row.given("name"), None)
         defaults = self.options["solvent"], self.options["temperature_k"]
         conditions = reaction_columns.conditions_in(row, self.solvents, *defaults)
         if (value := row.quantity("value")) is None:
             raise Refusal(f"The row has no {row.layout.matches['value'].heading}.")
         REACTION_RANGES["value"].check(value)
         derived = DERIVED if identifiers.REACTION_CODE.fullmatch(row.cells.get("code", "")) else ()
-        report = Report(conditions, value, checked_source(row.given("source")), reports.other_columns(row, derived))
-        return Entry(drawn, row.given("name"), report)
+        report = ReportedValue(
+            conditions, value, checked_source(row.given("source")), reports.other_columns(row, derived)
+        )
+        return ParsedReaction(drawn, row.given("name"), report)
 
-    def write(self, batch: Sequence[tuple[Row, Entry]]) -> Iterator[RowOutcome]:
+    def write(self, batch: Sequence[tuple[Row, ParsedReaction]]) -> Iterator[RowOutcome]:
         if not batch:
             return
         assay = self._assay(batch[0][0].layout.matches["value"].heading) if self.with_values else None

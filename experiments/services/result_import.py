@@ -74,13 +74,13 @@ def with_unit_of(layout: Layout, leader: str, followers: Sequence[str]) -> Layou
 
 
 @dataclass(frozen=True)
-class Report:
+class ParsedResult:
     fields: dict[str, Any]
     dose: Dose | None
 
 
 @imports.register
-class ResultImporter(imports.Importer[Report]):
+class ResultImporter(imports.Importer[ParsedResult]):
     kind = "results"
     permission = "experiments.add_result"
     columns = COLUMNS
@@ -137,7 +137,7 @@ class ResultImporter(imports.Importer[Report]):
     def about_unused(self, layout: Layout, table: Table) -> str:
         return "" if self.derived else super().about_unused(layout, table)
 
-    def parse(self, row: Row) -> Report:
+    def parse(self, row: Row) -> ParsedResult:
         value, n = row.quantity("ie"), row.quantity("n")
         if value is None:
             raise Refusal("The row has no efficiency.")
@@ -155,7 +155,7 @@ class ResultImporter(imports.Importer[Report]):
             "date": date(int(year[1]), 1, 1) if year else row.day("date"),
             "extra": reports.other_columns(row, self.derived),
         }
-        return Report(fields, doses.given_in(row))
+        return ParsedResult(fields, doses.given_in(row))
 
     def _set_concentration(self, result: Result, dose: Dose | None, weight: float | None, protocol: Protocol) -> None:
         # Beside other values, an empty cell may as well mean "as above" or "not known".
@@ -165,7 +165,7 @@ class ResultImporter(imports.Importer[Report]):
             result.concentration_M = molar
         result.fill("concentration_M", protocol.concentration_M)
 
-    def as_stored(self, row: Row, parsed: Report) -> dict[str, Any]:
+    def as_stored(self, row: Row, parsed: ParsedResult) -> dict[str, Any]:
         assay, (named, weight) = self.assays.existing(row), naming.describe(row)
         protocol = assay.protocol if assay and assay.protocol_id else Protocol()
         result = Result(**parsed.fields)
@@ -183,7 +183,7 @@ class ResultImporter(imports.Importer[Report]):
             "Other columns": result.extra,
         }
 
-    def write(self, batch: Sequence[tuple[Row, Report]]) -> Iterator[RowOutcome]:
+    def write(self, batch: Sequence[tuple[Row, ParsedResult]]) -> Iterator[RowOutcome]:
         new = []
         for row, report in batch:
             try:
@@ -199,7 +199,7 @@ class ResultImporter(imports.Importer[Report]):
             yield RowOutcome(Status.NEW if is_new else Status.EXISTING, message, identifiers.code(result.compound_id))
         bulk.insert_rows(Result, new)
 
-    def _result(self, row: Row, report: Report) -> Result:
+    def _result(self, row: Row, report: ParsedResult) -> Result:
         assay = self.assays.assay_of(row)
         if assay not in self.reports:
             evaluation.lock(assay)
@@ -223,5 +223,5 @@ class ResultImporter(imports.Importer[Report]):
 
     def finish(self) -> list[str]:
         for assay in self.changed:
-            evaluation.results_changed.send(assay)
+            evaluation.results_changed.announce(assay)
         return [*dict.fromkeys(self.assays.remarks), *([] if self.doses or not self.changed else [NO_CONCENTRATION])]

@@ -45,7 +45,7 @@ def complete(result: Result) -> None:
         allowed.check(getattr(result, field))
     result.power_db = power_db(result.value)
     result.standard_error = result.sd / sqrt(result.n) if result.sd is not None and result.n else None
-    result.flags = ["An efficiency above 100 % is impossible, so datasets leave it out."] * (result.value > 100)
+    result.flags = ["An efficiency above 100 % is impossible, so datasets leave it out."] if result.value > 100 else []
 
 
 @transaction.atomic
@@ -58,7 +58,7 @@ def save_reported(result: Result) -> None:
     result.compound, result.form = stored.merged_into or stored, form_names.read_salt(result.form)
     result.save()
     for assay in affected:
-        evaluation.results_changed.send(assay)
+        evaluation.results_changed.announce(assay)
 
 
 @transaction.atomic
@@ -66,7 +66,7 @@ def delete_reported(result: Result) -> None:
     complete(result)
     evaluation.lock(result.assay)
     result.delete()
-    evaluation.results_changed.send(result.assay)
+    evaluation.results_changed.announce(result.assay)
 
 
 def follow_merge(merge: Merge) -> None:

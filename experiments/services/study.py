@@ -3,10 +3,10 @@
 import csv
 from dataclasses import dataclass
 from datetime import date
-from importlib import resources
 
 from django.db import transaction
 
+from core.folders import FIXTURES
 from experiments.models import Assay, Material, Result
 from experiments.services import assays, evaluation, results
 from registry.chemistry import substances
@@ -29,7 +29,7 @@ class Published:
 
 
 def published(study: str) -> list[Published]:
-    text = (resources.files("experiments") / "fixtures" / f"{study}.csv").read_text("utf-8")
+    text = (FIXTURES / f"{study}.csv").read_text("utf-8")
     return [
         Published(
             row["name"],
@@ -60,5 +60,5 @@ def load_study(study: str) -> Assay:
             result.concentration_M = row.concentration_m
             results.complete(result)
             result.save()
-    evaluation.results_changed.send(assay)
+    evaluation.results_changed.announce(assay)
     return assay

@@ -13,10 +13,12 @@ from core.admin import extensions, panels
 from core.admin.operations import operation
 from core.admin.panels import Panel
 from experiments.models import Assay
-from modelling.forms import CompoundTrainingForm, ReactionTrainingForm
+from modelling import kinds
+from modelling.forms import forms_of
 from modelling.models import Schedule, TrainedModel
-from modelling.services import datasets, methods, promotion, training
-from modelling.validation.scores import shown
+from modelling.science.validation.scores import shown
+from modelling.services.datasets import freezing
+from modelling.services.training import fitting, methods, promotion
 
 TRAIN = "modelling.add_trainedmodel"
 HISTORY_SHOWN = 20
@@ -24,11 +26,11 @@ HISTORY_SHOWN = 20
 
 def of_compounds(row: Any) -> bool:
     """For an assay, or one of its versions."""
-    return not getattr(row, "assay", row).of_reactions
+    return getattr(row, "assay", row).kind == Assay.Kind.COMPOUNDS
 
 
 def training_form(row: Any) -> type[forms.Form]:
-    return CompoundTrainingForm if of_compounds(row) else ReactionTrainingForm
+    return forms_of(kinds.of(getattr(row, "assay", row)))[0]
 
 
 @operation(
@@ -39,7 +41,7 @@ def training_form(row: Any) -> type[forms.Form]:
     "on one result each; other concentrations and related assays come along as auxiliary rows.",
 )
 def freeze(self: Any, request: HttpRequest, assay: Assay) -> Model:
-    return datasets.freeze(assay=assay)
+    return freezing.freeze(assay=assay)
 
 
 @operation(
@@ -51,7 +53,7 @@ def freeze(self: Any, request: HttpRequest, assay: Assay) -> Model:
     explanation="This freezes today's results and trains a new version, as a job.",
 )
 def train(self: Any, request: HttpRequest, assay: Assay, **choices: Any) -> Model:
-    return training.request_training(assay=assay, **choices)
+    return fitting.request_training(assay=assay, **choices)
 
 
 def roll_back_button(request: HttpRequest, model: TrainedModel) -> str:
@@ -78,8 +80,7 @@ def _loop_panel(request: HttpRequest, assay: Assay) -> Panel:
     described = {"Current model": "None yet."}
     if model := promotion.current_model(assay):
         report = model.report
-        rows = f"the {report.split} split" if assay.of_reactions else "held-out compounds"
-        error = f": RMSE {shown(report.rmse)} on {rows}, where the mean has {shown(report.mean.rmse)}"
+        error = f": RMSE {shown(report.rmse)} on the {report.split} split, where the mean has {shown(report.mean.rmse)}"
         retired = panels.notices(filter(None, [methods.why_retired(model)]))
         described["Current model"] = panels.join(panels.link(model), error, retired, roll_back_button(request, model))
     if schedule := Schedule.objects.filter(assay=assay).first():

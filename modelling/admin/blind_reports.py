@@ -17,8 +17,9 @@ from experiments.models import Run
 from experiments.models.conditions import Conditions
 from modelling.admin import charts
 from modelling.models import BlindTest, Candidate
-from modelling.services import blind_tests, promotion, scoring
-from modelling.services.candidates import Choices
+from modelling.services.blind_tests import lifecycle, scoring
+from modelling.services.discovery.candidates import SelectionChoices
+from modelling.services.training import promotion
 from registry.admin.pictures import picture
 
 SCORES = {"n": ("Compounds", 0), "rmse": ("RMSE", 1), "mae": ("MAE", 1), "spearman": ("Rank correlation", 2)}
@@ -51,7 +52,7 @@ def page(test: BlindTest, user: Any) -> list[Panel]:
 
     def outcome(one: Candidate) -> str:
         query: dict[str, Any] = {"compound": one.compound.code}
-        others = panels.notices(f"Not scored: {text}" for text in blind_tests.not_scored(one))
+        others = panels.notices(f"Not scored: {text}" for text in lifecycle.not_scored(one))
         take_back = offer("add_blindtest", "add_compounds", "Add", test.id, compounds=one.compound.code)
         if one.dropped_because:
             unmark = offer("change_blindtest", "unmark_insoluble", "Not insoluble", test.id, **query)
@@ -103,8 +104,8 @@ def _details(test: BlindTest, remaining: Sequence[Candidate], sealing: SafeStrin
     state = f"{done} of {len(remaining)} candidates have a result that counts."
     how = "By hand."
     if test.strategy:
-        choices = Choices.of(**test.choices)
-        aim = f" for {choices.aim}" * (test.strategy in ("bayesian", "exploit"))
+        choices = SelectionChoices.of(**test.choices)
+        aim = f" for {choices.aim}" if test.strategy in ("bayesian", "exploit") else ""
         how = f"From {test.catalogue or 'a deleted catalogue'}, by {test.strategy}{aim}, with seed {test.seed}."
     predictors = [
         panels.link(several[0].model) if several[0].model else f"{several[0].predictor} (your own)"
@@ -158,13 +159,17 @@ def _score(test: BlindTest, candidates: Sequence[Candidate]) -> list[Panel]:
         Panel("Errors", _errors(groups), "Each predictor's, by compound.", wide=False),
         Panel(
             "Sealed predictions",
-            charts.parity(names, measured, [one.value for one in sealed], error_y=bars),
+            charts.parity(
+                names, measured, [one.value for one in sealed], quantity=test.assay.quantity_label, error_y=bars
+            ),
             "The bars are the 80 % intervals.",
             wide=False,
         ),
         Panel(
             "Predictions by compound",
-            charts.boxes(names[::step], measured[::step], [one.box for one in sealed[::step]]),
+            charts.boxes(
+                names[::step], measured[::step], [one.box for one in sealed[::step]], test.assay.quantity_label
+            ),
             "A box spans the predictions of the ensemble's members, and a diamond marks the result.",
             wide=False,
         ),
@@ -190,7 +195,7 @@ def _errors(groups: Sequence[scoring.ScoredGroup]) -> SafeString:
 
 def _line(candidate: Candidate) -> tuple[str, ...]:
     sealed = candidate.prediction
-    doubt = [f"May not dissolve: about {candidate.solubility_M:.1g} M"] * candidate.doubtful
+    doubt = [f"May not dissolve: about {candidate.solubility_M:.1g} M"] if candidate.doubtful else []
     if sealed.known_from:
         doubt.append(f"Known to the model from {', '.join(dict.fromkeys(row['assay'] for row in sealed.known_from))}")
     return (

@@ -24,7 +24,8 @@ from modelling.blind_forms import (
     SetUpForm,
 )
 from modelling.models import BlindTest
-from modelling.services import blind_tests, candidates, ordering, sealing
+from modelling.services.blind_tests import lifecycle, ordering, sealing
+from modelling.services.discovery import candidates
 from registry.services import lookup
 
 PROPOSE, CHANGE, SEAL = "modelling.add_blindtest", "modelling.change_blindtest", "modelling.add_sealedprediction"
@@ -58,7 +59,7 @@ class BlindTestAdmin(ReadOnlyAdmin):
 
     @link("Download", icon="download")
     def download(self, request: HttpRequest, test: BlindTest) -> HttpResponseBase:
-        return csv_download(str(test), blind_tests.HEADER, blind_tests.table(test))
+        return csv_download(str(test), lifecycle.HEADER, lifecycle.table(test))
 
     @link("Order list", icon="shopping_cart", offered=_is_open)
     def order_list(self, request: HttpRequest, test: BlindTest) -> HttpResponseBase:
@@ -95,7 +96,7 @@ class BlindTestAdmin(ReadOnlyAdmin):
 
     @operation("Drop a candidate", permission=CHANGE, icon="block", form=DropForm, offered=never)
     def drop(self, request: HttpRequest, test: BlindTest, *, compound: str, **choices: Any) -> Model:
-        successor = blind_tests.drop(test=test, compound=lookup.compound(compound), **choices)
+        successor = lifecycle.drop(test=test, compound=lookup.compound(compound), **choices)
         messages.success(request, f"{successor} takes its place." if successor else "No reserve takes its place.")
         return test
 
@@ -108,7 +109,7 @@ class BlindTestAdmin(ReadOnlyAdmin):
         explanation="The candidate stays dropped, but blind tests can take the compound again.",
     )
     def unmark_insoluble(self, request: HttpRequest, test: BlindTest, *, compound: str) -> Model:
-        blind_tests.unmark_insoluble(test=test, compound=lookup.compound(compound))
+        lifecycle.unmark_insoluble(test=test, compound=lookup.compound(compound))
         return test
 
     @operation(
@@ -121,7 +122,7 @@ class BlindTestAdmin(ReadOnlyAdmin):
         "for other tests, and their empty flasks are removed.",
     )
     def cancel(self, request: HttpRequest, test: BlindTest, *, reason: str) -> Model:
-        blind_tests.cancel(test=test, reason=reason)
+        lifecycle.cancel(test=test, reason=reason)
         return test
 
     @operation("Seal another model's predictions", permission=SEAL, icon="lock", form=RivalForm, offered=never)

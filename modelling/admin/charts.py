@@ -15,38 +15,16 @@ def _diagonal(*values: float) -> dict[str, Any]:
     return {"x": ends, "y": ends, "mode": "lines", "line": DASHED, "showlegend": False}
 
 
-def parity(names: Sequence[str], measured: Sequence[float], predicted: Sequence[float], **more: Any) -> SafeString:
-    points = {
-        "x": list(measured),
-        "y": list(predicted),
-        "mode": "markers",
-        "text": [label(name) for name in names],
-        "marker": {"size": 8, "color": [colour(value) for value in measured]},
-    }
-    return figure([_diagonal(*measured, *predicted), points | more], x="Measured IE (%)", y="Predicted IE (%)")
-
-
-def banded_parity(
-    names: Sequence[str],
-    measured: list[float],
-    predicted: list[float],
-    *,
-    quantity: str,
-    band: float,
-    span: tuple[float, float],
+def parity(
+    names: Sequence[str], measured: list[float], predicted: list[float], *, quantity: str, band: float = 0, **more: Any
 ) -> SafeString:
-    """With a line at `band` on either side of the diagonal. Plots with one `span` share their axes."""
-    margin = (span[1] - span[0]) / 20
-    ends = [span[0] - margin, span[1] + margin]
-    lines = [
-        {"x": ends, "y": [end + shift for end in ends], "mode": "lines", "hoverinfo": "skip", "line": DASHED | style}
-        for shift, style in ((0, {"dash": "solid"}), (band, {}), (-band, {}))
-    ]
-    marker = {"size": 5, "color": INHIBITOR, "opacity": 0.6}
+    """A `band` draws a line at that distance on either side of the diagonal."""
+    diagonal = _diagonal(*measured, *predicted)
+    beside = [diagonal | {"y": [end + shift for end in diagonal["y"]]} for shift in (band, -band) if band]
+    marker = {"size": 8 if len(names) < 200 else 5, "color": list(map(colour, measured))}
     points = {"x": measured, "y": predicted, "mode": "markers", "text": list(map(label, names)), "marker": marker}
     x, y = (f"{side} {label(quantity)}" for side in ("Measured", "Predicted"))
-    axis = {"range": ends, "zeroline": False}
-    return figure([*lines, points | {"name": ""}], x=x, y=y, height=340, xaxis=axis, yaxis=axis)
+    return figure([diagonal | {"line": DASHED | {"dash": "solid"}}, *beside, points | more], x=x, y=y)
 
 
 def two_parities(
@@ -62,7 +40,9 @@ def two_parities(
     return figure([_diagonal(*measured), *traces], x=x, y=y, showlegend=True, legend=legend)
 
 
-def boxes(names: Sequence[str], measured: Sequence[float], quartiles: Sequence[Sequence[float]]) -> SafeString:
+def boxes(
+    names: Sequence[str], measured: Sequence[float], quartiles: Sequence[Sequence[float]], quantity: str
+) -> SafeString:
     places = list(range(len(names)))
     traces: list[dict[str, Any]] = []
     for hue in (INHIBITOR, ACCELERATOR):
@@ -75,7 +55,9 @@ def boxes(names: Sequence[str], measured: Sequence[float], quartiles: Sequence[S
     traces.append({"x": places, "y": list(measured), "name": "", "text": text, "mode": "markers", "marker": marker})
     ticks = [label(Truncator(name).chars(LONGEST_TICK)) for name in names]
     axis = {"tickvals": places, "ticktext": ticks, "tickangle": -60, "tickfont": {"size": 9}, "zeroline": False}
-    return figure(traces, x="", y="IE (%)", height=500, xaxis=axis | {"range": [-1, len(names)], "showgrid": False})
+    return figure(
+        traces, x="", y=label(quantity), height=500, xaxis=axis | {"range": [-1, len(names)], "showgrid": False}
+    )
 
 
 def learning_curve(points: Sequence[Sequence[float]], rmse_of_mean: float) -> SafeString:

@@ -11,7 +11,7 @@ from core.admin.operations import operation
 from core.admin.panels import Panel
 from modelling.forms import GeometryForm
 from modelling.models import DescriptorTable, SuppliedGeometry
-from modelling.services import features
+from modelling.services.features import matrices
 from registry.models import Compound
 
 
@@ -49,7 +49,7 @@ class SuppliedGeometryAdmin(ReadOnlyAdmin):
     explanation="3D and quantum descriptors will be computed on it as it is, in place of the one from xTB.",
 )
 def supply_geometry(self: Admin, request: HttpRequest, compound: Compound, *, file: File) -> Compound:
-    features.supply_geometry(compound=compound, file=file)
+    matrices.supply_geometry(compound=compound, file=file)
     return compound
 
 

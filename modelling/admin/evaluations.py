@@ -6,7 +6,7 @@ from core.admin.base import ReadOnlyAdmin
 from core.admin.panels import Panel, number
 from modelling.admin import reports
 from modelling.models.versions import Dataset, Evaluation
-from modelling.validation.scores import shown
+from modelling.science.validation.scores import shown
 
 MOST_LISTED = 10
 

@@ -9,11 +9,10 @@ from core.admin.base import ReadOnlyAdmin
 from core.admin.operations import operation
 from core.admin.panels import Panel
 from modelling.admin import charts
-from modelling.admin.assays import TRAIN
-from modelling.forms import CompoundTrainingForm
+from modelling.admin.assays import TRAIN, training_form
 from modelling.models import FeatureSet
-from modelling.selection.vote import METHODS
-from modelling.services import selection, training
+from modelling.science.selection.vote import METHODS
+from modelling.services.training import fitting, selection
 
 
 @admin.register(FeatureSet)
@@ -24,7 +23,7 @@ class FeatureSetAdmin(ReadOnlyAdmin):
 
     @admin.display(description="Descriptors")
     def chosen(self, feature_set: FeatureSet) -> str:
-        return ", ".join(feature_set.descriptors[:8]) + ", …" * (len(feature_set.descriptors) > 8)
+        return ", ".join(feature_set.descriptors[:8]) + (", …" if len(feature_set.descriptors) > 8 else "")
 
     @admin.display(description="Share of the runs")
     def won(self, feature_set: FeatureSet) -> str:
@@ -58,12 +57,12 @@ class FeatureSetAdmin(ReadOnlyAdmin):
         "Train a model",
         permission=TRAIN,
         icon="neurology",
-        form=CompoundTrainingForm,
+        form=training_form,
         main=True,
         explanation="On this feature set and its dataset, with the networks of the recipe: by default, paper.",
     )
     def train(self, request: HttpRequest, feature_set: FeatureSet, **choices: Any) -> Model:
-        return training.request_training(assay=feature_set.assay, feature_set=feature_set, **choices)
+        return fitting.request_training(assay=feature_set.assay, feature_set=feature_set, **choices)
 
 
 def _changes(feature_set: FeatureSet) -> dict[str, str]:

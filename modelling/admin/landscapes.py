@@ -21,8 +21,9 @@ from experiments.models import Assay
 from modelling.admin.assays import of_compounds
 from modelling.blind_forms import BasketForm, LandscapeForm
 from modelling.models import BlindTest, Landscape
-from modelling.services import landscapes, sealing
-from modelling.services.landscapes import Neighbour
+from modelling.services.blind_tests import sealing
+from modelling.services.discovery import landscapes
+from modelling.services.discovery.landscapes import NearbyCompound
 from registry.admin.pictures import picture
 from registry.models import Compound
 
@@ -62,7 +63,9 @@ class LandscapeAdmin(ReadOnlyAdmin):
             .select_related("model__assay")
             .defer("model__weights", "model__validation"),
         }
-        outdated = ["The tested compounds or the catalogue have changed since."] * landscapes.is_outdated(landscape)
+        outdated = (
+            ["The tested compounds or the catalogue have changed since."] if landscapes.is_outdated(landscape) else []
+        )
         content = panels.join(panels.notices(outdated), render_to_string("modelling/landscape.html", context))
         note = (
             "Kernel PCA of the SOAP similarities. Parents and children are those of the latest blind test, and "
@@ -118,9 +121,9 @@ class LandscapeAdmin(ReadOnlyAdmin):
         return sealing.request_by_hand(assay=landscape.assay, catalogue=landscape.catalogue, **choices)
 
 
-def _line(neighbour: Neighbour, molar: float, may_add: bool) -> tuple[str, ...]:
+def _line(neighbour: NearbyCompound, molar: float, may_add: bool) -> tuple[str, ...]:
     compound, found = neighbour.compound, neighbour.prediction
-    doubt = ["May not dissolve"] * (neighbour.solubility_m < molar)
+    doubt = ["May not dissolve"] if neighbour.solubility_m < molar else []
     predicted, choice = found.message or "No model yet", ""
     if found.prediction is not None:
         interval = f"{number(found.low, 0)} to {number(found.high, 0)}"

@@ -6,97 +6,99 @@ from typing import Any
 from django.utils.safestring import SafeString
 
 from core.admin import panels
-from core.admin.panels import Panel, number
-from modelling.admin import charts, reaction_reports
+from core.admin.panels import Panel, figure, number
+from modelling import kinds
+from modelling.admin import charts
 from modelling.models import Dataset, DatasetRow, TrainedModel
-from modelling.services import comparing
-from modelling.services.validating import SPLITS
-from modelling.validation.report import Point, Report
-from modelling.validation.scores import Estimate, shown
+from modelling.science.validation.report import Point, Report, Validation
+from modelling.science.validation.scores import Estimate, shown
+from modelling.services.training import comparing
 from registry.admin.pictures import picture
+from registry.admin.reactions import reaction_picture
 
-# By the score's name: its heading and its decimals.
 SCORES = {
-    "rmse": ("RMSE", 1),
-    "mae": ("Mean absolute error", 1),
-    "q2": ("Q²", 2),
-    "spearman": ("Rank correlation", 2),
-    "signs_right": ("Share of signs right", 2),
+    "rmse": "RMSE",
+    "mae": "Mean absolute error",
+    "q2": "Q²",
+    "spearman": "Rank correlation",
+    "signs_right": "Share of signs right",
 }
-REACTION_SCORES = {name: (label, 2) for name, (label, _) in SCORES.items() if name != "signs_right"}
 MOST_BOXES = 150
 OUTLIERS_SHOWN = 6
 
 
+def subject(row: DatasetRow) -> tuple[str, str]:
+    """A row's drawing, and its name as a link."""
+    drawing = picture(row.structure) if row.compound_id else reaction_picture(row.reaction_id or row.structure)
+    return drawing, panels.link(row.compound or row.reaction, row.label)
+
+
 def score_facts(found: Mapping[str, Any]) -> dict[str, Any]:
-    return {"Compounds": found["n"]} | {label: number(found[name], digits) for name, (label, digits) in SCORES.items()}
+    return {"Compounds": found["n"]} | {label: figure(found[name]) for name, label in SCORES.items()}
 
 
-def _estimates(columns: Mapping[str, Estimate], scores: Mapping[str, tuple[str, int]] = SCORES) -> SafeString:
-    def cell(estimate: Estimate, name: str, digits: int) -> str:
-        value, bounds = getattr(estimate, name), estimate.bounds.get(name)
-        return number(value, digits) + (f" ({' to '.join(number(end, digits) for end in bounds)})" if bounds else "")
+def _estimates(columns: Mapping[str, Estimate]) -> SafeString:
+    def cell(estimate: Estimate, name: str) -> str:
+        value, bounds = figure(getattr(estimate, name)), estimate.bounds.get(name)
+        return f"{value} ({' to '.join(map(figure, bounds))})" if bounds else value
 
-    lines = [
-        (label, *(cell(one, name, digits) for one in columns.values())) for name, (label, digits) in scores.items()
-    ]
-    return panels.table(["", *columns], lines)
-
-
-def _learning_curve(report: Report) -> list[Panel]:
-    chart = charts.learning_curve(report.curve, report.mean.rmse)
-    note = "The same folds, trained on fewer rows. The dashed line is the mean."
-    return [Panel("Learning curve", chart, note, wide=False)] if len(report.curve) > 1 else []
+    return panels.table(
+        ["", *columns], [(label, *(cell(one, name) for one in columns.values())) for name, label in SCORES.items()]
+    )
 
 
-def validation(report: Report, dataset: Dataset, unusual_rows: Sequence[int] | None = None) -> list[Panel]:
-    if dataset.assay.of_reactions:
-        return [*reaction_reports.validation(report, dataset), *_learning_curve(report)]
-    rows = dataset.scored_rows.in_bulk()
+def validation(report: Report, dataset: Dataset, unusual_rows: Sequence[int] = ()) -> list[Panel]:
+    rows = dataset.scored_rows.select_related("compound", "reaction").in_bulk()
     held_out = sorted(((rows[point.row], point) for point in report.held_out), key=lambda pair: -pair[0].value)
-    names, measured = [row.name for row, _ in held_out], [row.value for row, _ in held_out]
-    scores = _estimates({"This model": report, "The mean": report.mean, "Shuffled results": report.shuffled})
-    facts = {"Split": SPLITS[report.split], "80 % intervals": f"{number(report.width, 0)} points wide on average"}
-    warning = [] if report.rmse < report.mean.rmse else ["It predicts no better than the mean of its training results."]
-    step = -(-len(held_out) // MOST_BOXES)
-    boxes = charts.boxes(names[::step], measured[::step], [point.box for _, point in held_out[::step]])
     missed = sorted(held_out, key=lambda pair: -abs(pair[0].value - pair[1].predicted))
+    shown_panels = [panel for one in report.validations for panel in _on_a_split(one, dataset, rows)]
+    if len(report.curve) > 1:
+        note = "The same folds, trained on fewer rows. The dashed line is the mean."
+        shown_panels.append(Panel("Learning curve", charts.learning_curve(report.curve, report.mean.rmse), note, False))
+    shown_panels.append(Panel("Outliers", _drawn(missed), "The largest held-out errors.", wide=False))
+    drawn = held_out[:: (step := -(-len(held_out) // MOST_BOXES))]
+    chart = charts.boxes(
+        [row.name for row, _ in drawn],
+        [row.value for row, _ in drawn],
+        [point.box for _, point in drawn],
+        dataset.assay.quantity_label,
+    )
+    note = "A box spans the held-out predictions of the ensemble's members, and a diamond marks the result."
+    shown_panels.append(Panel("Predictions by row", chart, f"{note} One row in {step} is drawn." if step > 1 else note))
+    if unusual := [pair for pair in missed if pair[0].id in unusual_rows]:
+        note = "An autoencoder cannot rebuild their descriptors from what it learnt of the others."
+        shown_panels.append(Panel(f"Unusual compounds ({len(unusual)})", _drawn(unusual), note, wide=False))
+    return shown_panels
+
+
+def _on_a_split(found: Validation, dataset: Dataset, rows: Mapping[int, DatasetRow]) -> list[Panel]:
+    split, columns, notices = (
+        kinds.of(dataset.assay).splits[found.split],
+        {"This model": found, "The mean": found.mean},
+        [],
+    )
+    if isinstance(found, Report):
+        columns, notices = columns | {"Shuffled results": found.shuffled}, list(found.notes)
+        if found.rmse >= found.mean.rmse:
+            notices.append("It predicts no better than the mean of its training results.")
+    facts = {"Rows scored": f"{found.n:,} of {len(rows):,}", "80 % intervals": f"{figure(found.width)} wide on average"}
+    scored = [rows[point.row] for point in found.held_out]
+    values = [row.value for row in scored], [point.predicted for point in found.held_out]
+    chart = charts.parity(
+        [row.label for row in scored], *values, quantity=dataset.assay.quantity_label, band=3 * found.rmse
+    )
+    figures = panels.join(panels.notices(notices), panels.facts(facts), _estimates(columns))
     return [
         Panel(
-            "Validation",
-            panels.join(panels.notices(warning), panels.facts(facts), scores),
-            f"Each of {report.n:,} compounds is predicted by a fold whose features, scaling and weights never saw it, "
-            "in any assay. The brackets hold 95 % bootstrap intervals.",
+            f"Validation: {split.title}", figures, f"{split.explanation} Brackets hold 95 % bootstrap intervals.", False
         ),
-        Panel(
-            "Held-out predictions",
-            charts.parity(names, measured, [point.predicted for _, point in held_out]),
-            "Each compound against its result.",
-            wide=False,
-        ),
-        *_learning_curve(report),
-        Panel(
-            "Predictions by compound",
-            boxes,
-            "A box spans the held-out predictions of the ensemble's members, and a diamond marks the result."
-            + f" One compound in {step} is drawn." * (step > 1),
-        ),
-        Panel("Outliers", _drawn(missed), "The largest held-out errors.", wide=False),
-        *([] if unusual_rows is None else [_unusual([pair for pair in missed if pair[0].id in unusual_rows])]),
+        Panel("Held-out predictions", chart, "The dashed lines lie 3 RMSE from the diagonal.", wide=False),
     ]
-
-
-def _unusual(pairs: list[tuple[DatasetRow, Point]]) -> Panel:
-    note = "An autoencoder cannot rebuild their descriptors from what it learnt of the others."
-    return Panel(f"Unusual compounds ({len(pairs)})", _drawn(pairs), note, wide=False)
 
 
 def _drawn(pairs: list[tuple[DatasetRow, Point]]) -> SafeString:
-    lines = [
-        (picture(row.structure), panels.link(row.compound, row.name), number(row.value, 0), number(point.predicted, 0))
-        for row, point in pairs[:OUTLIERS_SHOWN]
-    ]
-    return panels.table(["Structure", "Compound", "Measured", "Predicted"], lines, "None.")
+    lines = [(*subject(row), figure(row.value), figure(point.predicted)) for row, point in pairs[:OUTLIERS_SHOWN]]
+    return panels.table(["Structure", "Name", "Measured", "Predicted"], lines, "None.")
 
 
 def comparison(model: TrainedModel, other: TrainedModel) -> list[Panel]:
@@ -111,9 +113,7 @@ def comparison(model: TrainedModel, other: TrainedModel) -> list[Panel]:
         ("Held-out rows", *(one.report.n for one in both)),
         ("Width of the 80 % intervals", *(shown(one.report.width) for one in both)),
     ]
-    scores = _estimates(
-        {ours: model.report, theirs: other.report}, REACTION_SCORES if model.assay.of_reactions else SCORES
-    )
+    scores = _estimates({ours: model.report, theirs: other.report})
     apart = [
         Panel("Records", panels.table(["", ours, theirs], records), wide=False),
         Panel("Validation", scores, "Each on its own folds.", False),
@@ -130,6 +130,6 @@ def comparison(model: TrainedModel, other: TrainedModel) -> list[Panel]:
         [one.name for one in found.first],
         [one.measured for one in found.first],
         {ours: [one.predicted for one in found.first], theirs: [one.predicted for one in found.second]},
-        model.assay.quantity or "IE (%)",
+        model.assay.quantity_label,
     )
     return [*apart, Panel("Result by result", chart, note)]

@@ -11,7 +11,7 @@ from core.admin.operations import operation
 from core.admin.panels import Panel
 from modelling.admin.assays import TRAIN
 from modelling.models import Schedule
-from modelling.services import retraining, schedules
+from modelling.services.training import retraining, schedules
 
 CHECKS_SHOWN = 5
 
@@ -34,7 +34,9 @@ class ScheduleAdmin(Admin):
     def panels(self, request: HttpRequest, schedule: Schedule) -> list[Panel]:
         checks = retraining.checks_of(schedule.assay)[:CHECKS_SHOWN]
         table = panels.table(["When", "Outcome"], [(job.created_at, panels.link(job, job.message)) for job in checks])
-        unheard = ["No email is sent until EMAIL_HOST is set."] * bool(schedule.recipients and not settings.EMAIL_HOST)
+        unheard = (
+            ["No email is sent until EMAIL_HOST is set."] if schedule.recipients and not settings.EMAIL_HOST else []
+        )
         return [self.facts(schedule), Panel("Latest checks", panels.join(panels.notices(unheard), table))]
 
     @operation("Check now", permission=TRAIN, icon="update", explanation="It retrains if the data has changed.")

@@ -12,35 +12,29 @@ from django.utils.text import Truncator
 from core.admin import panels
 from core.admin.base import ReadOnlyAdmin
 from core.admin.operations import never, operation
-from core.admin.panels import Panel, number
+from core.admin.panels import Panel, figure
+from core.forms import LinesField
+from modelling import kinds
 from modelling.admin import reports
 from modelling.admin.assays import TRAIN, history_panel, of_compounds, roll_back_button
-from modelling.forms import ComparisonForm, ConcentrationForm, ConditionsForm
+from modelling.forms import ComparisonForm
+from modelling.kinds.base import Prediction
 from modelling.models import TrainedModel
-from modelling.services import methods, promotion, queries, reaction_queries, training
-from modelling.services.predicting import Prediction
-from modelling.validation.scores import shown
+from modelling.science.validation.scores import shown
+from modelling.services.training import fitting, methods, predicting, promotion
 from registry.admin.editor import StructureWidget
 from registry.admin.pictures import picture
 from registry.admin.reactions import reaction_picture
 
 DESCRIPTORS_LISTED = 50
-ANSWER = ("80 % interval", "Domain")
 
 
-class PredictionForm(ConcentrationForm):
-    field_order = ["compounds"]
-    compounds = forms.CharField(
-        widget=StructureWidget(of_many=True), help_text="A SMILES, name, id or CAS number on each line."
-    )
-
-
-class ReactionPredictionForm(ConditionsForm):
-    field_order = ["reactions"]
-    reactions = forms.CharField(
-        widget=StructureWidget(of_reaction=True, of_many=True),
-        help_text="An atom-mapped reaction SMILES, or an id, on each line.",
-    )
+def _prediction_form(model: TrainedModel) -> type[forms.Form]:
+    """The compounds or reactions, and then the conditions of their kind."""
+    kind = kinds.of(model.assay)
+    widget = StructureWidget(of_reaction=not of_compounds(model), of_many=True)
+    lines = LinesField(widget=widget, help_text="One on each line: a SMILES, or what names it in the registry.")
+    return type("PredictionForm", (forms.Form,), {kind.name: lines, **kind.conditions_form.base_fields})
 
 
 def _predicts(model: TrainedModel) -> bool:
@@ -95,13 +89,13 @@ class TrainedModelAdmin(ReadOnlyAdmin):
     @operation(
         "Predict",
         icon="query_stats",
-        form=lambda model: PredictionForm if of_compounds(model) else ReactionPredictionForm,
+        form=_prediction_form,
         offered=_predicts,
         main=True,
         writes=False,
     )
     def predict(self, request: HttpRequest, model: TrainedModel, **asked: Any) -> HttpResponse:
-        found = (_reaction_predictions if model.assay.of_reactions else _compound_predictions)(model, **asked)
+        found = _predictions(model, asked.pop(model.assay.kind), asked)
         return self.page(request, "Predictions", panels=[found], original=model)
 
     @operation(
@@ -145,7 +139,7 @@ class TrainedModelAdmin(ReadOnlyAdmin):
         explanation="This fits it again from its record, and says how far the predictions differ. Nothing is stored.",
     )
     def rebuild(self, request: HttpRequest, model: TrainedModel) -> Model:
-        return training.request_rebuild(model=model)
+        return fitting.request_rebuild(model=model)
 
     @operation(
         "Refit",
@@ -156,52 +150,28 @@ class TrainedModelAdmin(ReadOnlyAdmin):
         explanation="This trains a new version by today's method, with the same recipe and dataset.",
     )
     def refit(self, request: HttpRequest, model: TrainedModel) -> Model:
-        return training.request_refit(model=model)
+        return fitting.request_refit(model=model)
 
 
-def _typed_lines(text: str) -> list[str]:
-    return [line.strip() for line in text.splitlines() if line.strip()]
-
-
-def _compound_predictions(model: TrainedModel, *, compounds: str, concentration_M: float | None) -> Panel:
-    texts = _typed_lines(compounds)
-    lines = [
-        (
-            panels.join(picture(one.smiles) if one.prediction is not None else "", _lines([text])),
-            *_answer(one, 1),
-            _lines(one.neighbours),
-            _lines(one.influences),
-        )
-        for text, one in zip(texts, queries.predict_texts(model, texts, concentration_M), strict=True)
-    ]
-    header = ["Compound", "IE (%)", *ANSWER, "Nearest measured", "Moved by (points)"]
-    title = f"Predictions of {model} at {concentration_M or model.concentration_M:g} M"
-    return Panel(title, panels.table(header, lines))
-
-
-def _reaction_predictions(model: TrainedModel, *, reactions: str, **conditions: Any) -> Panel:
-    found = reaction_queries.predict_typed(
-        model, [{"reaction": text, **conditions} for text in _typed_lines(reactions)]
-    )
-
-    def drawn(one: Prediction) -> str:
+def _predictions(model: TrainedModel, texts: Sequence[str], conditions: dict[str, Any]) -> Panel:
+    def line(text: str, one: Prediction) -> tuple[Any, ...]:
+        doubts, name = panels.notices(filter(None, [one.message])), _lines([Truncator(text).chars(60)])
         if one.prediction is None:
-            return Truncator(one.smiles).chars(50)
-        return panels.join(reaction_picture(one.smiles), _lines(one.neighbours))
+            return name, panels.NOTHING, "", doubts, "", ""
+        return (
+            panels.join((picture if of_compounds(model) else reaction_picture)(one.smiles), name),
+            figure(one.prediction),
+            panels.unbroken(f"{figure(one.low)} to {figure(one.high)}"),
+            panels.join("Inside" if one.in_domain else "Outside", doubts),
+            *(_lines(one.neighbours), _lines(one.influences)),
+        )
 
-    lines = [(drawn(one), *_answer(one, 2)) for one in found]
-    title = f"Predictions of {model} in {conditions['solvent']} at {conditions['temperature_K']:g} K"
-    return Panel(title, panels.table(["Reaction, and the nearest measured", model.assay.quantity, *ANSWER], lines))
-
-
-def _answer(one: Prediction, decimals: int) -> tuple[Any, ...]:
-    """The prediction, and the cells below ANSWER."""
-    doubts = panels.notices([one.message] if one.message else [])
-    if one.prediction is None:
-        return panels.NOTHING, "", doubts
-    interval = f"{number(one.low, decimals - 1)} to {number(one.high, decimals - 1)}"
-    verdict = panels.join("Inside" if one.in_domain else "Outside", doubts)
-    return number(one.prediction, decimals), panels.unbroken(interval), verdict
+    found = predicting.predict_typed(model, [(text, conditions) for text in texts])
+    fields = kinds.of(model.assay).conditions_form.base_fields
+    used = {name: value or getattr(model, name, None) for name, value in conditions.items()}
+    note = "; ".join(f"{fields[name].label or name.capitalize()}: {value}" for name, value in used.items() if value)
+    header = ["", model.assay.quantity_label, "80 % interval", "Domain", "Nearest measured", "Moved by"]
+    return Panel(f"Predictions of {model}", panels.table(header, map(line, texts, found)), note)
 
 
 def _lines(items: Sequence[Any]) -> SafeString:

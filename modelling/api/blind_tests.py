@@ -26,8 +26,9 @@ from modelling.blind_forms import (
     SetUpForm,
 )
 from modelling.models import BlindTest, Candidate, SealedPrediction
-from modelling.services import blind_tests, candidates, ordering, sealing
-from modelling.services.sealing import Guess
+from modelling.services.blind_tests import lifecycle, ordering, sealing, user_predictions
+from modelling.services.blind_tests.user_predictions import UserPrediction
+from modelling.services.discovery import candidates
 from registry.models import Compound
 from registry.services import lookup
 
@@ -87,9 +88,9 @@ def _compounds(texts: Sequence[str]) -> list[Compound]:
     return list(map(lookup.compound, texts))
 
 
-def _guess(number: int, row: dict[str, Any]) -> tuple[Compound, Guess]:
+def _guess(number: int, row: dict[str, Any]) -> tuple[Compound, UserPrediction]:
     try:
-        return lookup.compound(row["compound"]), Guess(row["prediction"], row["low"], row["high"])
+        return lookup.compound(row["compound"]), UserPrediction(row["prediction"], row["low"], row["high"])
     except Refusal as refusal:
         raise Refusal(f"Row {number}: {refusal}") from None
 
@@ -122,7 +123,7 @@ class BlindTestViewSet(viewsets.ReadOnlyModelViewSet):
     @action(detail=True, methods=["post"], permission=CHANGE)
     def drop(self, request: Request, pk: Any) -> Response:
         test, given = self.get_object(), validated(DropSerializer, request)
-        blind_tests.drop(test=test, compound=lookup.compound(given.pop("compound")), **given)
+        lifecycle.drop(test=test, compound=lookup.compound(given.pop("compound")), **given)
         return self.retrieve(request)
 
     @extend_schema(request=UnmarkSerializer)
@@ -130,14 +131,14 @@ class BlindTestViewSet(viewsets.ReadOnlyModelViewSet):
     def unmark_insoluble(self, request: Request, pk: Any) -> Response:
         """Lets blind tests take a candidate again that was dropped as insoluble."""
         compound = lookup.compound(validated(UnmarkSerializer, request)["compound"])
-        blind_tests.unmark_insoluble(test=self.get_object(), compound=compound)
+        lifecycle.unmark_insoluble(test=self.get_object(), compound=compound)
         return self.retrieve(request)
 
     @extend_schema(request=CancelSerializer)
     @action(detail=True, methods=["post"], permission=PROPOSE)
     def cancel(self, request: Request, pk: Any) -> Response:
         """The test stays on record with the reason, and its unmeasured compounds are free again."""
-        blind_tests.cancel(test=self.get_object(), **validated(CancelSerializer, request))
+        lifecycle.cancel(test=self.get_object(), **validated(CancelSerializer, request))
         return self.retrieve(request)
 
     @extend_schema(request=EnvelopeSerializer)
@@ -146,7 +147,7 @@ class BlindTestViewSet(viewsets.ReadOnlyModelViewSet):
         """Seals your own predictions, one for each unmeasured candidate. They are scored beside Eudio's."""
         test, given = self.get_object(), validated(EnvelopeSerializer, request)
         guesses = [_guess(number, row) for number, row in enumerate(given["predictions"], 1)]
-        sealing.seal_guesses(test=test, predictor=given["predictor"], guesses=guesses)
+        user_predictions.seal_user_predictions(test=test, predictor=given["predictor"], predictions=guesses)
         return self.retrieve(request)
 
     @extend_schema(request=RivalSerializer, responses={202: JobSerializer})
@@ -173,14 +174,14 @@ class BlindTestViewSet(viewsets.ReadOnlyModelViewSet):
     def csv(self, request: Request, pk: Any) -> HttpResponseBase:
         """The candidates, the reserve included, with the predictions of the test's own model."""
         test = self.get_object()
-        return csv_download(str(test), blind_tests.HEADER, blind_tests.table(test))
+        return csv_download(str(test), lifecycle.HEADER, lifecycle.table(test))
 
     @extend_schema(responses=CSV)
     @action(detail=True)
     def predictions(self, request: Request, pk: Any) -> HttpResponseBase:
         """Every predictor's."""
         test = self.get_object()
-        return csv_download(f"{test} predictions", blind_tests.PREDICTIONS_HEADER, blind_tests.predictions_table(test))
+        return csv_download(f"{test} predictions", lifecycle.PREDICTIONS_HEADER, lifecycle.predictions_table(test))
 
     @extend_schema(responses=CSV)
     @action(detail=True, url_path="order-list")

@@ -10,7 +10,7 @@ from core.api.imports import import_action
 from modelling.api.versions import row_of
 from modelling.forms import GeometryForm
 from modelling.models import DescriptorTable, SuppliedGeometry
-from modelling.services import features
+from modelling.services.features import matrices
 from registry.models import Compound
 
 UploadSerializer = serializer_for(GeometryForm, "GeometryUpload", compound=row_of(Compound))
@@ -46,5 +46,5 @@ class GeometryViewSet(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
     @extend_schema(request=UploadSerializer)
     def create(self, request: Request) -> Response:
         given = validated(UploadSerializer, request)
-        features.supply_geometry(**given)
+        matrices.supply_geometry(**given)
         return Response(GeometrySerializer(self.queryset.get(compound=given["compound"])).data, status.HTTP_201_CREATED)

@@ -16,7 +16,7 @@ from experiments.models import Assay
 from modelling.api.versions import row_of
 from modelling.blind_forms import LandscapeForm
 from modelling.models import BlindTest, Landscape
-from modelling.services import landscapes
+from modelling.services.discovery import landscapes
 from registry.services import lookup
 
 DrawingSerializer = serializer_for(LandscapeForm, "Drawing", assay=row_of(Assay))
@@ -49,11 +49,11 @@ class PurchasableSerializer(serializers.Serializer):
     concentration_M = serializers.SerializerMethodField()
     obstacle = serializers.CharField(help_text="Why it cannot join a blind test, if so.")
 
-    def get_model(self, neighbour: landscapes.Neighbour) -> int | None:
+    def get_model(self, neighbour: landscapes.NearbyCompound) -> int | None:
         model = self.context["neighbourhood"].model
         return model and model.version
 
-    def get_concentration_M(self, neighbour: landscapes.Neighbour) -> float:
+    def get_concentration_M(self, neighbour: landscapes.NearbyCompound) -> float:
         return self.context["neighbourhood"].concentration_m
 
 

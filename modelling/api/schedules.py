@@ -2,7 +2,7 @@ from rest_framework import viewsets
 
 from core.api.base import ServiceSerializer
 from modelling.models import Schedule
-from modelling.services import schedules
+from modelling.services.training import schedules
 
 
 class ScheduleSerializer(ServiceSerializer):

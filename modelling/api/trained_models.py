@@ -17,12 +17,16 @@ from core.downloads import csv_download
 from core.errors import Refusal
 from experiments.models import Assay
 from modelling.api.versions import ScoresSerializer, row_of
-from modelling.forms import ComparisonForm, ConcentrationForm, ConditionsForm, TrainingForm
+from modelling.forms import ComparisonForm, TrainingForm
+from modelling.kinds.compounds.kind import ConcentrationForm
+from modelling.kinds.reactions.kind import ConditionsForm
 from modelling.models import Dataset, FeatureSet, TrainedModel
-from modelling.services import comparing, methods, promotion, queries, reaction_queries, tables, training
+from modelling.services.training import comparing, downloads, fitting, methods, predicting, promotion
 
 VIEW, TRAIN = "modelling.view_trainedmodel", "modelling.add_trainedmodel"
 
+# By the kind of assay: the list that `predict` takes, and what may be sent beside it.
+LISTS = {"compounds": ["smiles", "concentration_M"], "reactions": ["reactions"]}
 TrainingSerializer = serializer_for(
     TrainingForm,
     assay=row_of(Assay),
@@ -33,7 +37,6 @@ ReactionQuerySerializer = serializer_for(
     ConditionsForm,
     "ReactionQuery",
     reaction=serializers.CharField(help_text="An atom-mapped reaction SMILES, an RXN block or an id."),
-    fraction=serializers.FloatField(required=False, help_text="The solvent's mole fraction in water."),
 )
 StructuresSerializer = serializer_for(
     ConcentrationForm,
@@ -116,22 +119,22 @@ class TrainedModelViewSet(viewsets.ReadOnlyModelViewSet):
 
     @extend_schema(request=TrainingSerializer, responses={202: JobSerializer})
     def create(self, request: Request) -> Response:
-        return accepted(training.request_training(**validated(TrainingSerializer, request)))
+        return accepted(fitting.request_training(**validated(TrainingSerializer, request)))
 
     @extend_schema(request=StructuresSerializer, responses=PredictionSerializer(many=True))
     @action(detail=True, methods=["post"], permission=VIEW, pagination_class=None)
     def predict(self, request: Request, pk: Any) -> Response:
         """One answer for each compound or reaction, in order, with an 80 % interval. Nothing is registered."""
         model, given = self.get_object(), validated(StructuresSerializer, request)
-        needed, *optional = ["reactions"] if model.assay.of_reactions else ["smiles", "concentration_M"]
+        needed, *optional = LISTS[model.assay.kind]
         if given.keys() - optional != {needed}:
             raise Refusal(
                 f"{model} predicts {model.assay.kind}: send a list `{needed}`, and nothing for the other kind."
             )
-        if model.assay.of_reactions:
-            found = reaction_queries.predict_typed(model, given["reactions"])
-        else:
-            found = queries.predict_texts(model, given["smiles"], given.get("concentration_M"))
+        listed = given.pop(needed)
+        # A reaction brings its own conditions, and compounds share theirs.
+        asked = [(one, given) if isinstance(one, str) else (one.pop("reaction"), one) for one in listed]
+        found = predicting.predict_typed(model, asked)
         return Response([{name: value for name, value in asdict(one).items() if name != "box"} for one in found])
 
     @extend_schema(responses=CSV)
@@ -139,21 +142,21 @@ class TrainedModelViewSet(viewsets.ReadOnlyModelViewSet):
     def features(self, request: Request, pk: Any) -> HttpResponseBase:
         """The model's descriptors for each row of its dataset."""
         model = self.get_object()
-        return csv_download(f"{model} features", *tables.model_features(model))
+        return csv_download(f"{model} features", *downloads.model_features(model))
 
     @extend_schema(responses=CSV)
     @action(detail=True)
     def folds(self, request: Request, pk: Any) -> HttpResponseBase:
         """Each row's fold in validation. A row without one only ever trains."""
         model = self.get_object()
-        return csv_download(f"{model} folds", *tables.folds(model))
+        return csv_download(f"{model} folds", *downloads.folds(model))
 
     @extend_schema(responses=CSV)
     @action(detail=True)
     def predictions(self, request: Request, pk: Any) -> HttpResponseBase:
         """For each held-out row: `out_of_fold` with its 80 % interval, and `fitted`, from the model that saw it."""
         model = self.get_object()
-        return csv_download(f"{model} predictions", *tables.predictions(model))
+        return csv_download(f"{model} predictions", *downloads.predictions(model))
 
     @extend_schema(request=ComparisonSerializer, responses=GapSerializer)
     @action(detail=True, methods=["post"], permission=VIEW)
@@ -180,13 +183,13 @@ class TrainedModelViewSet(viewsets.ReadOnlyModelViewSet):
     @action(detail=True, methods=["post"], permission=TRAIN, takes_body=False)
     def rebuild(self, request: Request, pk: Any) -> Response:
         """Fits it again from its record. The job says how far the predictions differ."""
-        return accepted(training.request_rebuild(model=self.get_object()))
+        return accepted(fitting.request_rebuild(model=self.get_object()))
 
     @extend_schema(request=None, responses={202: JobSerializer})
     @action(detail=True, methods=["post"], permission=TRAIN, takes_body=False)
     def refit(self, request: Request, pk: Any) -> Response:
         """Trains the successor of a version that no longer predicts, on the same dataset."""
-        return accepted(training.request_refit(model=self.get_object()))
+        return accepted(fitting.request_refit(model=self.get_object()))
 
     @extend_schema(responses=HistoryEntrySerializer(many=True), filters=False)
     @action(detail=True, pagination_class=None)

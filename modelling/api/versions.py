@@ -14,11 +14,11 @@ from core.api.forms import serializer_for
 from core.api.imports import CSV
 from core.api.jobs import JobSerializer, accepted
 from core.downloads import csv_download
-from experiments.models import Assay
 from modelling.forms import EvaluationForm, SelectionForm
 from modelling.models import Dataset, FeatureSet
 from modelling.models.versions import Evaluation
-from modelling.services import datasets, selection, tables, validating
+from modelling.services.datasets import freezing
+from modelling.services.training import downloads, selection, validating
 
 POOL_HELP = "For compounds 2d (the default) or another of a vote; for reactions cgr_paths (the default) or cgr_centre."
 
@@ -66,21 +66,21 @@ class DatasetViewSet(viewsets.ReadOnlyModelViewSet):
 
     def create(self, request: Request) -> Response:
         """Freezes the assay's results. Unchanged results give the dataset that already holds them."""
-        dataset = datasets.freeze(assay=validated(DatasetSerializer, request)["assay"])
+        dataset = freezing.freeze(assay=validated(DatasetSerializer, request)["assay"])
         return Response(DatasetSerializer(dataset).data, status.HTTP_201_CREATED)
 
     @extend_schema(responses=CSV)
     @action(detail=True)
     def csv(self, request: Request, pk: Any) -> HttpResponseBase:
         dataset = self.get_object()
-        return csv_download(str(dataset), *tables.rows(dataset))
+        return csv_download(str(dataset), *downloads.rows(dataset))
 
     @extend_schema(responses=CSV, parameters=[OpenApiParameter("pool", str, description=POOL_HELP)])
     @action(detail=True, query=["pool"])
     def features(self, request: Request, pk: Any) -> HttpResponseBase:
         """Every descriptor of a pool, for each row that is scored."""
         dataset = self.get_object()
-        return csv_download(f"{dataset} features", *tables.pool_features(dataset, request.GET.get("pool", "")))
+        return csv_download(f"{dataset} features", *downloads.pool_features(dataset, request.GET.get("pool", "")))
 
     @extend_schema(request=EvaluationRequestSerializer, responses={202: JobSerializer})
     @action(detail=True, methods=["post"], permission="modelling.add_evaluation")
@@ -109,13 +109,11 @@ class FeatureSetViewSet(viewsets.ReadOnlyModelViewSet):
 
     @extend_schema(request=SelectionSerializer, responses={202: JobSerializer})
     def create(self, request: Request) -> Response:
-        given = validated(SelectionSerializer, request)
-        given["dataset"].assay.require(Assay.Kind.COMPOUNDS)
-        return accepted(selection.request_selection(**given))
+        return accepted(selection.request_selection(**validated(SelectionSerializer, request)))
 
     @extend_schema(responses=CSV)
     @action(detail=True)
     def csv(self, request: Request, pk: Any) -> HttpResponseBase:
         """The feature matrix, with each row's value and fold."""
         feature_set = self.get_object()
-        return csv_download(str(feature_set), *tables.selected_features(feature_set))
+        return csv_download(str(feature_set), *downloads.selected_features(feature_set))

@@ -1,5 +1,6 @@
 """Datasets, feature sets and models. The database refuses to change or delete any of them."""
 
+import json
 from functools import cached_property
 from typing import Any
 
@@ -9,8 +10,8 @@ from django.db import models
 
 from core.constraints import frozen
 from experiments.models import Assay
-from modelling.learners.recipes import Recipe
-from modelling.validation.report import Point, Report
+from modelling.science.validation.recipes import Recipe
+from modelling.science.validation.report import Point, Report
 from registry.chemistry import solvents
 from registry.models import Compound, Reaction
 
@@ -66,6 +67,11 @@ class DatasetRow(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def content(self) -> str:
+        """What a dataset's hash covers: everything but ids and names."""
+        fields = [self.structure, self.conditions, self.value, self.error, self.n, self.date, self.group]
+        return json.dumps(fields, sort_keys=True, default=str)
 
     @property
     def concentration_m(self) -> float:

@@ -21,7 +21,7 @@ from modelling.models import (
     Landscape,
     TrainedModel,
 )
-from modelling.services.features import SEPARATOR
+from modelling.services.features.matrices import SEPARATOR
 
 
 def _learnt_from(upload: Import) -> Iterator[Model]:

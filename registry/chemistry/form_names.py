@@ -74,7 +74,7 @@ def names_a_form(name: str) -> bool:
 
 
 def salt_named(name: str, *, in_a_column: bool = False) -> str:
-    """Such as `2 Na`, without any water."""
+    """The salt that the name speaks of, such as `2 Na`, without any water."""
     parts = sorted(item for item in _parts_named(name, in_a_column).items() if item[0] != WATER)
     return ", ".join(label if count in (None, 1) else f"{count:g} {label}" for label, count in parts)
 

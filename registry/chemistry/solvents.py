@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cache
-from importlib import resources
 
 from core.errors import Refusal
+from core.folders import FIXTURES
 from core.tables.columns import plain, words
 
 # The tutorial's descriptors. n is the refractive index and ε the relative permittivity.
@@ -79,7 +79,7 @@ class Medium:
 def standard() -> dict[Liquid, list[str]]:
     """The solvents that Eudio comes with, each with its synonyms."""
     found = {}
-    for row in csv.DictReader((resources.files("registry") / "fixtures/solvents.csv").read_text("utf-8").splitlines()):
+    for row in csv.DictReader((FIXTURES / "solvents.csv").read_text("utf-8").splitlines()):
         scales = tuple(float(row[name]) for name in SCALES)
         liquid = Liquid(row["name"], float(row["weight"]), float(row["density"]), scales)
         found[liquid] = row["synonyms"].split(" | ") if row["synonyms"] else []
@@ -87,7 +87,7 @@ def standard() -> dict[Liquid, list[str]]:
 
 
 def describe(solvent: str, fraction: float, digits: int = 3) -> str:
-    """In words that `Directory.read` takes back."""
+    """The medium in words that `Directory.read` takes back."""
     return solvent if fraction == 1 else f"{100 * fraction:.{digits}g} mol% {solvent} in water"
 
 
@@ -125,7 +125,7 @@ class Directory:
         if share and abs(self._mixed(organic, share).fraction - found.fraction) > TOLERANCE:
             raise Refusal(f"'{text}' is a mole fraction of {found.fraction:g}, but the row's fraction says otherwise.")
         assumed = not basis and not share and found.fraction < 1
-        return Medium(found.solvent, found.fraction, f"'{text}' is taken to be by volume." * assumed)
+        return Medium(found.solvent, found.fraction, (f"'{text}' is taken to be by volume." if assumed else ""))
 
     def _named_in(self, text: str, names: str) -> list[Liquid]:
         parts = [word for word in words(names) if word not in _FILLERS]
@@ -175,14 +175,14 @@ def _without_basis(text: str) -> tuple[Basis | None, str]:
     stated = []
     for basis, pattern in _BASES.items():
         text, count = re.subn(rf"(?i)(?<![a-z])(?:{pattern})(?![a-z])\.?", " ", text)
-        stated += [basis] * bool(count)
+        stated += [basis] if count else []
     if len(stated) > 1:
         raise Refusal(f"The solvent's proportions are given both by {stated[0]} and by {stated[1]}.")
     return next(iter(stated), None), text
 
 
 def _moles(liquid: Liquid, basis: Basis) -> float:
-    """In one mole, millilitre or gram."""
+    """The moles of the liquid in one mole, millilitre or gram."""
     if basis == Basis.MOLES:
         return 1
     grams = liquid.density if basis == Basis.VOLUME else 1

@@ -87,7 +87,7 @@ def correct_structure(*, compound: Compound, structure: str) -> None:
     else:
         redraw_batches(compound, drawn.parent.smiles)
     compound.refresh_from_db()
-    structure_corrected.send(compound)
+    structure_corrected.announce(compound)
 
 
 @transaction.atomic
@@ -109,7 +109,7 @@ def _set_form(batch: Batch, drawn: Substance) -> None:
     batch.form, batch.parents_per_formula = drawn.form, drawn.parents_per_formula
     batch.save()
     if is_other_form:
-        form_corrected.send(batch)
+        form_corrected.announce(batch)
 
 
 def redraw_batches(compound: Compound, parent_smiles: str) -> None:

@@ -44,7 +44,7 @@ def merge(*, compound: Compound, into: Compound, structure_was_wrong: bool = Fal
     Structure.objects.filter(compound=compound).delete()
     Compound.objects.filter(Q(id=compound.id) | Q(merged_into=compound)).update(merged_into=into)
     done = Merge(alias=compound, kept=into, moved=moved)
-    compounds_merged.send(done)
+    compounds_merged.announce(done)
     done.save()
 
 
@@ -74,7 +74,7 @@ def undo(*, alias: Compound) -> None:
         Compound.objects.filter(id=kept.id).update(name=moved["name_of_kept"])
     brought.delete()
     registration.add_names([Names(alias.id, [name], form) for name, form in moved["names"]], [])
-    merge_undone.send(done)
+    merge_undone.announce(done)
 
     Compound.objects.filter(id__in=moved["aliases"]).update(merged_into=alias)
     Compound.objects.filter(id=alias.id).update(merged_into=None, name=alias.name)

@@ -78,7 +78,7 @@ def _containing(text: str, *, is_smarts: bool) -> Q:
     if ">" not in text.replace("->", ""):
         pattern = queries.pattern(text, is_smarts=is_smarts)
         return Q(structure__reactants__matches=pattern) | Q(structure__products__matches=pattern)
-    query = queries.Query.read(text, is_smarts=is_smarts)
+    query = queries.ReactionPattern.read(text, is_smarts=is_smarts)
     wanted = Q(**{f"structure__{side}__matches": pattern for side, pattern in vars(query).items() if pattern})
     if not query.shared_numbers:
         return wanted
@@ -87,5 +87,5 @@ def _containing(text: str, *, is_smarts: bool) -> Q:
 
 
 def table(hits: list[Any]) -> Iterator[tuple[Any, ...]]:
-    """The lines below HEADER."""
+    """A line for each hit, with the columns of HEADER."""
     return ((hit.code, hit.name, hit.smiles, hit.transformation, hit.similarity) for hit in hits)

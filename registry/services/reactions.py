@@ -16,17 +16,17 @@ from registry.models import Reaction, ReactionStructure
 
 
 @dataclass(frozen=True)
-class Registration:
+class RegisteredReaction:
     reaction: Reaction
     is_new: bool
 
 
-def register(*, smiles: str, name: str = "") -> Registration:
+def register(*, smiles: str, name: str = "") -> RegisteredReaction:
     return register_all([(reading.analyse(smiles), name)])[0]
 
 
 @transaction.atomic
-def register_all(named: Sequence[tuple[Drawn, str]]) -> list[Registration]:
+def register_all(named: Sequence[tuple[Drawn, str]]) -> list[RegisteredReaction]:
     """A reaction that is known keeps its first drawing, and gains the name if it has none."""
     locks.registration()
     known = {one.key.hex: one for one in Reaction.objects.filter(key__in=[drawn.key for drawn, _ in named])}
@@ -40,7 +40,7 @@ def register_all(named: Sequence[tuple[Drawn, str]]) -> list[Registration]:
             reaction.name = name
             if reaction.id:
                 reaction.save(update_fields=["name"])
-        done.append(Registration(reaction, is_new))
+        done.append(RegisteredReaction(reaction, is_new))
     if new:
         made.note(Reaction, [reaction.id for reaction in Reaction.objects.bulk_create(new.values(), 500)])
         searched = [

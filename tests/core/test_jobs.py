@@ -10,9 +10,9 @@ from hypothesis import given, strategies
 from core import broker, health, jobs
 from core.errors import Refusal
 from core.jobs import dispatch, runner
-from core.models import Job, Parcel
+from core.models import Job, JobArrays
+from harness.lab import wait_for
 from registry.models import Catalogue
-from tests.lab import wait_for
 
 pytestmark = pytest.mark.django_db(transaction=True)
 gate = threading.Event()
@@ -110,10 +110,10 @@ def test_refusal_of_a_child_is_the_parents_message():
 def test_shares_of_a_parent_that_ended_unseen_are_called_off():
     parent = jobs.enqueue(make_several, names=[])
     child = jobs.enqueue(make_catalogue, parent=parent, name="A")
-    Parcel.objects.create(job=parent, content=b"")
+    JobArrays.objects.create(job=parent, content=b"")
     jobs.cancel(job=parent)
     jobs.sweep()
-    assert (state(child)[0], Parcel.objects.count()) == ("cancelled", 0)
+    assert (state(child)[0], JobArrays.objects.count()) == ("cancelled", 0)
     with pytest.raises(Refusal, match="a share of job"):
         jobs.retry(job=child)
 

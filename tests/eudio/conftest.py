@@ -6,8 +6,8 @@ from django.db import connections
 from playwright.sync_api import expect, sync_playwright
 
 from core import jobs
-from eudio.backups import keeping
-from tests.lab import Lab
+from eudio.backups import rotation
+from harness.lab import Lab
 
 
 @pytest.fixture
@@ -18,7 +18,7 @@ def lab():
 
 @pytest.fixture
 def lab_data(lab_data):
-    jobs.run(keeping.request_backup().id)
+    jobs.run(rotation.request_backup().id)
     return lab_data
 
 

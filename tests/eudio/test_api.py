@@ -21,7 +21,7 @@ def walk(api, address, between=lambda page: None):
 
 
 def test_paging_skips_and_repeats_nothing_while_rows_come_and_go(api):
-    names = [f"Shelf {letter}" for letter in "gfedcba"]
+    names = [f"CatalogueColumns {letter}" for letter in "gfedcba"]
     ids = [Catalogue.objects.create(name=name).id for name in names]
 
     def meddle(page):
@@ -109,7 +109,8 @@ def test_compounds_registered_in_bulk_each_get_their_own_batch_and_twins(api):
 
 def test_bulk_write_announces_each_assays_change_once_all_rows_are_in(api, ze41, monkeypatch):
     heard = []
-    monkeypatch.setattr(results_changed, "_handlers", [lambda assay: heard.append(assay.results.count())])
+    monkeypatch.setattr(results_changed, "receivers", [])
+    results_changed.handled_by(lambda assay: heard.append(assay.results.count()))
     row = {"assay": ze41.id, "compound": Compound.objects.first().id, "value": 1, "source": "simulated"}
     for body in ([row, {}], [row] * 3, row):
         api.post("/api/v1/results/", body)

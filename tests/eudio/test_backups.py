@@ -13,7 +13,7 @@ from core import jobs
 from core.errors import Refusal
 from core.models import Job
 from eudio import first_use, postgres
-from eudio.backups import keeping
+from eudio.backups import rotation
 from eudio.home import Home
 from eudio.models import Backup, BackupSchedule
 from registry.models import Compound, Structure
@@ -28,7 +28,7 @@ def folder(transactional_db, settings, tmp_path):
 
 
 def back_up(**parameters):
-    job = jobs.enqueue(keeping.back_up, **parameters)
+    job = jobs.enqueue(rotation.back_up, **parameters)
     jobs.run(job.id)
     job.refresh_from_db()
     return job
@@ -127,13 +127,13 @@ def test_database_of_a_newer_version_is_refused(db):
 def test_retention_keeps_the_latest_and_the_first_of_each_month():
     newest = timezone.make_aware(datetime(2027, 4, 10, 12))
     backups = [Backup(id=days + 1, made_at=newest - timedelta(days)) for days in range(120)]
-    gone = keeping.expired(backups, BackupSchedule(keep_latest=2, keep_months=3))
+    gone = rotation.expired(backups, BackupSchedule(keep_latest=2, keep_months=3))
     kept = [f"{backup.made_at:%m-%d}" for backup in backups if backup not in gone]
     assert kept == ["04-10", "04-09", "04-01", "03-01", "02-01"]
 
 
 def test_only_its_own_scheduled_backups_are_deleted(folder):
-    keeping.set_schedule(keep_latest=1, keep_months=0)
+    rotation.set_schedule(keep_latest=1, keep_months=0)
     requested, _ = back_up(reason="requested").result, back_up()
     strangers = folder / "eudio-2020-01-01-030000-scheduled-1.sql.gz"
     strangers.touch()
@@ -144,7 +144,7 @@ def test_only_its_own_scheduled_backups_are_deleted(folder):
 
 def test_failed_backup_is_shown_and_mailed_until_one_succeeds(folder, admin_client, admin_user, settings):
     settings.EMAIL_HOST = "localhost"
-    keeping.set_schedule(keep_latest=1)
+    rotation.set_schedule(keep_latest=1)
     earlier = back_up().result
     settings.BACKUP_FOLDER = folder / "not/mounted"
     assert back_up().state == "failed"
@@ -161,7 +161,7 @@ def test_administrator_changes_the_schedule_and_backs_up(folder, admin_client, d
     assert "greater than or equal to 1" in admin_client.post(f"{PAGE}change-schedule/", choices).text
     shown = admin_client.post(f"{PAGE}change-schedule/", choices | {"keep_latest": 3}, follow=True).text
     assert "Every week, on Sunday at 22:30" in shown
-    assert str(keeping.schedule().task.crontab).startswith("30 22 * * 0")
+    assert str(rotation.schedule().task.crontab).startswith("30 22 * * 0")
     admin_client.post(f"{PAGE}back-up-now/")
     jobs.run(Job.objects.get().id)
     assert Backup.objects.get().path in admin_client.get(PAGE).text

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.lab import wait_for
+from harness.lab import wait_for
 
 JOB_MS = 300_000
 
@@ -126,8 +126,8 @@ def test_loop_in_chromium(lab, page, small_catalogue):
     operate(page, "Train a model")
     look(page, "job")
     expect(panel(page, "History of the current model")).to_contain_text("first model", timeout=JOB_MS)
-    expect(panel(page, "Validation")).to_contain_text("Shuffled results")
-    expect(panel(page, "Predictions by compound").locator("path.box")).to_have_count(76)
+    expect(panel(page, "Validation: Compounds like those measured")).to_contain_text("Shuffled results")
+    expect(panel(page, "Predictions by row").locator("path.box")).to_have_count(76)
     expect(panel(page, "Outliers").locator("img")).to_have_count(6)
     look(page, "model")
     operate(page, "Predict", Compounds="CCC(N)C(=O)O\nFC(F)(F)Br\nC(", Concentration="0.04")

@@ -12,7 +12,7 @@ from celery import Celery
 
 from eudio import postgres
 from eudio.home import Home
-from tests.lab import Lab, wait_for
+from harness.lab import Lab, wait_for
 
 # The same request twice would be one job.
 seeds = itertools.count()

@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from tests.lab import wait_for
+from harness.lab import wait_for
 
 
 def test_loop_over_rest_with_a_real_worker(lab, small_catalogue):

@@ -11,9 +11,9 @@ from kombu import Connection
 from core.errors import Refusal
 from core.models import Job
 from eudio import addresses, first_use
-from modelling.services import selection
-from tests.lab import Lab, wait_for
-from tests.servers import PASSWORD, Servers
+from harness.lab import Lab, wait_for
+from harness.servers import PASSWORD, Servers
+from modelling.services.training import selection
 
 SMALL = ["CO", "CCO", "C=O", "CN", "CC", "OC=O", "CC=O", "NC=O", "COC", "CS", "CC#N", "NCC"]
 

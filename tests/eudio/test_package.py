@@ -9,12 +9,13 @@ ROOT = Path(__file__).resolve().parents[2]
 
 
 def test_wheel_holds_every_file_of_the_packages_and_the_command(tmp_path):
-    patterns = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]["find"]["include"]
-    source = tmp_path / "source"
-    packages = [pattern.rstrip("*") for pattern in patterns]
-    for package in packages:
-        shutil.copytree(ROOT / package, source / package, ignore=shutil.ignore_patterns("__pycache__"))
-    expected = {str(path.relative_to(source)) for path in source.rglob("*") if path.is_file()}
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+    source, expected = tmp_path / "source", set()
+    packages = [name for name in listed if "." not in name]
+    for folder in (*packages, "templates", "fixtures"):
+        shutil.copytree(ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__"))
+        inside = "" if folder in packages else "eudio/"
+        expected |= {f"{inside}{path.relative_to(source)}" for path in (source / folder).rglob("*") if path.is_file()}
     for name in ("pyproject.toml", "README.md"):
         shutil.copy(ROOT / name, source)
     subprocess.run([sys.executable, "-m", "build", "--wheel", "--no-isolation", "--quiet", source], check=True)
@@ -23,4 +24,6 @@ def test_wheel_holds_every_file_of_the_packages_and_the_command(tmp_path):
         assert {name for name in wheel.namelist() if ".dist-info/" not in name} == expected
         (entry_points,) = (name for name in wheel.namelist() if name.endswith("entry_points.txt"))
         assert b"eudio = eudio.cli:main" in wheel.read(entry_points)
-    assert {path.parent.name for path in ROOT.glob("*/__init__.py")} - {"benchmarks", "tests"} == set(packages)
+    assert {path.parent.name for path in ROOT.glob("*/__init__.py")} - {"benchmarks", "harness", "tests"} == set(
+        packages
+    )

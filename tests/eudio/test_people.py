@@ -12,8 +12,8 @@ from django.test import Client
 from core import imports, jobs
 from core.admin import panels
 from core.models import Job, Token
-from eudio.backups import keeping
-from modelling.services import training
+from eudio.backups import rotation
+from modelling.services.training import fitting
 from tests.pages import edit
 
 PASSWORD = "a long password"
@@ -108,10 +108,10 @@ def upload(kind, **options):
 @pytest.mark.parametrize(
     ("start", "readers", "controllers"),
     [
-        (lambda: jobs.enqueue(training.rebuild, model_id=1), "VTMA", "MA"),
+        (lambda: jobs.enqueue(fitting.rebuild, model_id=1), "VTMA", "MA"),
         (lambda: imports.start(upload("runs", assay="A")), "VTMA", "TA"),
         (lambda: imports.start(upload("compounds")), "VTMA", "TMA"),
-        (keeping.request_backup, "A", "A"),
+        (rotation.request_backup, "A", "A"),
     ],
 )
 def test_a_job_is_cancelled_and_retried_by_those_who_may_start_it(person, start, readers, controllers):
@@ -132,7 +132,7 @@ def test_a_job_is_cancelled_and_retried_by_those_who_may_start_it(person, start,
 def test_imports_and_their_jobs_show_only_to_those_who_may_see_their_subject(person):
     mine, hidden = upload("compounds"), upload("runs", assay="A")
     jobs_of = [imports.start(one) for one in (mine, hidden)]
-    jobs.enqueue(training.rebuild, model_id=1)
+    jobs.enqueue(fitting.rebuild, model_id=1)
     client = person()
     client.user.user_permissions.set(Permission.objects.filter(codename__regex="^view_(job|import|compound)$"))
     assert [one["id"] for one in client.get("/api/v1/imports/").json()["results"]] == [mine.id]

@@ -10,9 +10,9 @@ from django.db import connection, transaction
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
-from benchmarks.routes import routes
 from core.admin import panels
 from eudio.urls import router
+from harness.routes import routes
 from tests import cases
 
 PUBLIC = {"/", "/health/", "/admin/login/", "/admin/logout/"}

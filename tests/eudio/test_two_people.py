@@ -5,9 +5,9 @@ from playwright.sync_api import expect
 
 from experiments.models import Experiment, Run
 from experiments.services import assays, grid
+from harness.reactions import PYRAZOLE, SN2
 from registry.chemistry import substances
 from registry.chemistry.reactions import reading
-from tests.cases.reactions import PYRAZOLE, SN2
 
 
 @pytest.fixture

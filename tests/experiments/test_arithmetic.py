@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 
 from experiments.efficiency import checks
 from experiments.efficiency.averaging import Replicate, Sample, average, efficiency, power_db
-from experiments.efficiency.flasks import Conditions, Flask, evaluate
+from experiments.efficiency.flasks import Flask, Requirements, evaluate
 from experiments.efficiency.volumes import mass_to_weigh_g, per_gram, volume_at
 
-PAPER = Conditions(duration_h=20, ph=7, ph_tolerance=0.1)
+PAPER = Requirements(duration_h=20, ph=7, ph_tolerance=0.1)
 volumes = st.floats(1, 400)
 
 

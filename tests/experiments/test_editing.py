@@ -145,7 +145,7 @@ def test_pasted_headings_are_read_with_their_units():
         "concentration": "0.01",
     }
     assert "Colour" in block.remark
-    assert pasting.read("M\treference\nV\tGlycine") == pasting.Block(None, [["M", "reference"], ["V", "Glycine"]])
+    assert pasting.read("M\treference\nV\tGlycine") == pasting.PastedBlock(None, [["M", "reference"], ["V", "Glycine"]])
     with pytest.raises(Refusal, match="furlongs"):
         pasting.read("Flask\tConc. (furlongs)\nA\t10")
 

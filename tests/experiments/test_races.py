@@ -14,7 +14,7 @@ from core import editing, imports, jobs, tokens
 from core.errors import Refusal
 from experiments.models import Assay, Experiment, Protocol, Result, Run
 from experiments.services import assays, bench, grid, results
-from modelling.services import datasets
+from modelling.services.datasets import freezing
 from registry.models import Compound
 from registry.services import curation, merging, registration
 
@@ -143,7 +143,7 @@ class Bench:
         return lambda: Compound.objects.get(id=self.second.id).smiles.count("C") == 8
 
     def write_dataset(self):
-        datasets.freeze(assay=self.assay)
+        freezing.freeze(assay=self.assay)
         return lambda: self.assay.datasets.exists()
 
     def is_consistent(self):

@@ -3,18 +3,18 @@
 import numpy as np
 import pytest
 from django.db import connection
-from hypothesis import Phase, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from core.errors import Refusal
 from experiments.models import ReactionResult, Result
 from experiments.services import assays, results
+from harness.reactions import SN2
 from modelling.models import ImportedValues
 from registry.chemistry import identifiers
 from registry.models import Batch, Compound, Reaction, Synonym
 from registry.services import curation, exporting, merging, registration, search, solvents
 from tests import cases
-from tests.cases.reactions import SN2
 
 
 def batches(*fields):
@@ -166,7 +166,8 @@ BOTTLES = st.fixed_dictionaries(
 )
 
 
-@settings(max_examples=20, phases=[Phase.generate])
+# Each example empties the tables itself.
+@settings(max_examples=20, phases=[Phase.generate], suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     st.lists(st.tuples(BOTTLES, TEXT, st.floats(-1, 1) | st.floats(-300, 100)), min_size=1, max_size=5),
     st.sampled_from(exporting.FILE_TYPES),

@@ -9,11 +9,11 @@ from core.errors import Refusal
 from core.models import Import, Job
 from experiments.models import Assay, Experiment, Result, Run
 from experiments.services import bench
-from modelling.services import datasets
+from harness.reactions import SN2
+from modelling.services.datasets import freezing
 from registry.models import Batch, Compound
 from registry.services import curation, importing, solvents
 from tests import cases
-from tests.cases.reactions import SN2
 from tests.pages import Form
 
 RUNS = "flask,compound,smiles,time,volume\nA,ref,,20,100\nB,Glycine,NCC(=O)O,10,30"
@@ -67,7 +67,7 @@ def test_what_rests_on_an_import_is_named_and_nothing_is_undone(load, undo, glyc
     load("results", "smiles,IE\nCCO,40")
     load("runs", cases.FOLDER.joinpath("files/runs_zero_noise.csv").read_text())
     runs, results, compounds = Import.objects.values_list("id", flat=True)
-    datasets.freeze(assay=Assay.objects.get())
+    freezing.freeze(assay=Assay.objects.get())
     bench.sign_off(experiment=Experiment.objects.get())
     before = everything()
     for which, named in (

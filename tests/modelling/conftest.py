@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from experiments.models import Result
-from modelling.learners.recipes import RECIPES, Selection
+from modelling.science.validation.recipes import RECIPES, Selection
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from core.errors import Refusal
 from core.models import Job
 from experiments.services import study
 from modelling.models import Computed, DescriptorTable, FeatureSet
-from modelling.services import computing, features
+from modelling.services.features import computing, matrices
 
 
 def paper_layout():
@@ -29,29 +29,29 @@ def paper_layout():
 
 
 def test_only_the_needed_families_are_computed_and_only_once(db, monkeypatch):
-    first = features.matrix(["NCC(=O)O", "CCO", "CCO"], ["MolWt", "TPSA"])
+    first = matrices.matrix(["NCC(=O)O", "CCO", "CCO"], ["MolWt", "TPSA"])
     assert first.values[:, 0] == pytest.approx([75.07, 46.07, 46.07], abs=0.01)
     assert list(Computed.objects.values_list("method", flat=True)) == ["rdkit2d"] * 2
     monkeypatch.setattr(computing, "compute", None)
-    assert np.array_equal(features.matrix(["CCO"], ["TPSA"]).values, first.values[1:2, 1:])
+    assert np.array_equal(matrices.matrix(["CCO"], ["TPSA"]).values, first.values[1:2, 1:])
 
 
 def test_compound_that_fails_is_named_and_the_rest_go_on_in_shares(transactional_db, monkeypatch):
     monkeypatch.setattr(computing, "SHARE_S", computing.Store(["xtb_orbitals"]).typical_s * 2 / computing.cores())
-    table = features.matrix(["CO", "[Cf+3].[Cl-].[Cl-].[Cl-]", "C=O"], ["LUMO_xtb"])
+    table = matrices.matrix(["CO", "[Cf+3].[Cl-].[Cl-].[Cl-]", "C=O"], ["LUMO_xtb"])
     assert (list(table.failures), np.isfinite(table.values[:, 0]).tolist()) == ([1], [True, False, True])
     assert list(Job.objects.values_list("state", flat=True)) == ["done", "done"]
 
 
 def test_supplied_geometry_replaces_the_computed_one(register):
     methanol = register("CO")
-    own = features.matrix(["CO"], ["Mor04m"]).values
+    own = matrices.matrix(["CO"], ["Mor04m"]).values
     mol = Chem.MolFromMolBlock(bytes(Computed.objects.get(method="xtb").content).decode(), removeHs=False)
     mol.GetConformer().SetPositions(mol.GetConformer().GetPositions() * 1.05)
-    features.supply_geometry(compound=methanol, file=ContentFile(Chem.MolToXYZBlock(mol).encode(), "m.xyz"))
-    assert features.matrix(["CO"], ["Mor04m"]).values != pytest.approx(own, abs=1e-3)
+    matrices.supply_geometry(compound=methanol, file=ContentFile(Chem.MolToXYZBlock(mol).encode(), "m.xyz"))
+    assert matrices.matrix(["CO"], ["Mor04m"]).values != pytest.approx(own, abs=1e-3)
     with pytest.raises(Refusal, match="has the atoms"):
-        features.supply_geometry(compound=register("CCO"), file=ContentFile(Chem.MolToXYZBlock(mol).encode(), "m.xyz"))
+        matrices.supply_geometry(compound=register("CCO"), file=ContentFile(Chem.MolToXYZBlock(mol).encode(), "m.xyz"))
 
 
 def test_papers_table_loads_without_its_targets_and_serves_a_model(manage, ze41, file, train, admin_client):
@@ -80,5 +80,5 @@ def test_papers_table_loads_without_its_targets_and_serves_a_model(manage, ze41,
 
 def test_dragon_table_loads_without_its_row_numbers(manage, ze41, file):
     manage("import_descriptors", file("No.\tNAME\tMW\tnN\n1\tGlycine\t75.08\t-999\n", "d.txt"), "--table", "Dragon")
-    values = features.matrix(["NCC(=O)O"], features.names_in("Dragon")).values
+    values = matrices.matrix(["NCC(=O)O"], matrices.names_in("Dragon")).values
     assert np.array_equal(values, [[75.08, np.nan]], equal_nan=True)

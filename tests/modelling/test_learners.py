@@ -4,14 +4,20 @@ from rdkit import Chem
 from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.kernel_ridge import KernelRidge as PlainRidge
 from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.utils import estimator_checks
+from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from modelling.descriptors import acidity, solution
-from modelling.learners import autoencoder, blend, trees
-from modelling.learners.blend import Blend
-from modelling.learners.ordinal import OrdinalNetworks
-from modelling.learners.ridge import KernelRidge
-from modelling.learners.search import SearchedNetworks
-from modelling.validation.scores import rmse
+from modelling.science.descriptors import acidity, solution
+from modelling.science.learners import autoencoder, blend, trees
+from modelling.science.learners.blend import Blend
+from modelling.science.learners.forest import RandomForest
+from modelling.science.learners.ordinal import OrdinalNetworks
+from modelling.science.learners.paper import PaperNetworks
+from modelling.science.learners.ridge import KernelRidge
+from modelling.science.learners.search import SearchedNetworks
+from modelling.science.learners.solutions import Solutions
+from modelling.science.validation import recipes
+from modelling.science.validation.scores import rmse
 
 
 def described(smiles):
@@ -59,16 +65,18 @@ def test_stored_trees_predict_as_scikit_learns():
 def made_up():
     """Solutions at 0.05 M whose result follows from their buffering."""
     x = np.random.default_rng(0).uniform(0, 1, (200, len(solution.NAMES) + 5))
-    return np.c_[x, np.full(200, 0.05), np.zeros(200)], 50 - 200 * x[:, solution.NAMES.index("buffering_with_Mg")]
+    return Solutions(x, np.full(200, 0.05), np.zeros(200, int)), 50 - 200 * x[
+        :, solution.NAMES.index("buffering_with_Mg")
+    ]
 
 
 def test_blend_gains_from_an_assay_that_agrees_and_loses_little_to_one_that_does_not(made_up):
     x, y = made_up
 
     def error(other_values):
-        other = x[: len(other_values)].copy()
-        other[:, -1] = 1
-        fitted = Blend(trees=20).fit(np.r_[x[:10], other], np.r_[y[:10], other_values])
+        both = x[np.r_[:10, : len(other_values)]]
+        both.assay[10:] = 1
+        fitted = Blend(trees=20).fit(both, np.r_[y[:10], other_values])
         return rmse(y[150:], fitted.predict(x[150:]))
 
     assert error(3 * y[:150]) < 0.9 * error([])
@@ -94,7 +102,7 @@ def test_search_takes_hidden_layers_for_a_curve():
     x = np.random.default_rng(0).uniform(-1, 1, (150, 1))
     y = np.abs(x[:, 0])
     fitted = SearchedNetworks(hidden=(), folds=3, seeds=2).fit(x, y)
-    assert fitted.hidden
+    assert fitted.hidden_ and fitted.hidden == ()
     assert rmse(y, SearchedNetworks(**fitted.get_params()).restore(fitted.arrays_).predict(x)) < 0.5 * y.std()
 
 
@@ -113,3 +121,28 @@ def test_autoencoder_marks_a_row_that_is_in_range_but_off_the_pattern():
     marked = autoencoder.outliers(x, list(map(str, range(100))), 0)
     assert marked[7]
     assert marked.sum() < 12
+
+
+@parametrize_with_checks(
+    [
+        RandomForest(trees=10),
+        *(network(hidden=(8,), folds=2, seeds=2) for network in (PaperNetworks, SearchedNetworks, OrdinalNetworks)),
+    ],
+    expected_failed_checks=lambda learner: (
+        {"check_regressors_train": "Its classes are bounds in % IE."} if isinstance(learner, OrdinalNetworks) else {}
+    ),
+)
+def test_learner_on_any_table_passes_scikit_learns_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize("name", recipes.LEARNERS)
+def test_every_learner_keeps_its_parameters_as_scikit_learn_expects(name):
+    """The other checks feed a learner random columns, which those with rows of a set meaning cannot take."""
+    for check in (
+        "no_attributes_set_in_init",
+        "parameters_default_constructible",
+        "get_params_invariance",
+        "set_params",
+    ):
+        getattr(estimator_checks, f"check_{check}")(name, recipes.learner(name))

@@ -3,8 +3,8 @@ import pytest
 import torch
 from sklearn.base import clone
 
-from modelling.learners import networks
-from modelling.learners.paper import PaperNetworks
+from modelling.science.learners import networks
+from modelling.science.learners.paper import PaperNetworks
 
 
 def test_each_network_of_a_batch_trains_as_it_would_alone():
@@ -16,7 +16,7 @@ def test_each_network_of_a_batch_trains_as_it_would_alone():
     parameters = networks.glorot(6, [2, 7, 5, 1], random)
     alone = [[one[index : index + 1].clone().requires_grad_() for one in parameters] for index in range(6)]
 
-    networks.train(parameters, inputs, targets, sizes, networks.Schedule(4, 4, 0.01, 0), random)
+    networks.train(parameters, inputs, targets, sizes, networks.TrainingSettings(4, 4, 0.01, 0), random)
 
     for index, own in enumerate(alone):
         fold, adam = index // 2, torch.optim.Adam(own, lr=0.01)

@@ -17,10 +17,12 @@ from core.errors import Refusal
 from core.models import Job
 from experiments.models import Assay, Material, Result
 from experiments.services import assays, results
-from modelling.learners import autoencoder
 from modelling.models import Candidate, SealedPrediction
-from modelling.services import blind_tests, datasets, promotion, retraining, scoring, sealing, training, validating
-from modelling.validation import report
+from modelling.science.learners import autoencoder
+from modelling.science.validation import report
+from modelling.services.blind_tests import lifecycle, scoring, sealing, user_predictions
+from modelling.services.datasets import freezing
+from modelling.services.training import fitting, promotion, retraining
 
 KNOWN = [f"{'C' * length}{end}" for length in range(1, 5) for end in ("C(=O)O", "CN", "CO")]
 UNTESTED = ["OCCO", "NCCO", "OCC(=O)O"]
@@ -92,20 +94,22 @@ class Lab(RuleBasedStateMachine):
     def seal_own_predictions(self):
         with suppress(Refusal):
             if test := self.open_test():
-                guesses = [(one.compound, sealing.Guess(1)) for one in test.candidates.remaining()]
-                sealing.seal_guesses(test=test, predictor=f"Mine {next(numbers)}", guesses=guesses)
+                guesses = [(one.compound, user_predictions.UserPrediction(1)) for one in test.candidates.remaining()]
+                user_predictions.seal_user_predictions(
+                    test=test, predictor=f"Mine {next(numbers)}", predictions=guesses
+                )
 
     @rule(at=untested)
     def drop(self, at):
         with suppress(Refusal):
             if test := self.open_test():
-                blind_tests.drop(test=test, compound=self.compounds[at], reason="Spilt")
+                lifecycle.drop(test=test, compound=self.compounds[at], reason="Spilt")
 
     @rule(recipe=st.sampled_from(["best", "exchem"]), promote=st.booleans(), on_first_dataset=st.booleans())
     def train(self, recipe, promote, on_first_dataset):
-        before, today = self.current(), datasets.todays_hash(self.assay)
+        before, today = self.current(), freezing.todays_hash(self.assay)
         dataset = self.assay.datasets.last() if on_first_dataset else None
-        jobs.run(training.request_training(assay=self.assay, recipe=recipe, promote=promote, dataset=dataset).id)
+        jobs.run(fitting.request_training(assay=self.assay, recipe=recipe, promote=promote, dataset=dataset).id)
         if self.current() != before:
             if before and not promote:
                 assert self.current().dataset.hash == today
@@ -116,12 +120,12 @@ class Lab(RuleBasedStateMachine):
     def roll_back(self):
         with suppress(Refusal):
             promotion.roll_back(model=self.current())
-            self.data_when_chosen = datasets.todays_hash(self.assay)
+            self.data_when_chosen = freezing.todays_hash(self.assay)
             self.seen.add("roll back")
 
     @rule()
     def nightly_check(self):
-        before, today = self.current(), datasets.todays_hash(self.assay)
+        before, today = self.current(), freezing.todays_hash(self.assay)
         retraining.request_check(assay=self.assay)
         run_jobs()
         if self.current() != before:
@@ -155,7 +159,7 @@ class Lab(RuleBasedStateMachine):
 
 def test_no_order_of_steps_breaks_a_promise(transactional_db, register, small_recipes, monkeypatch):
     # None of these has a say in a promise, and they would take most of the time.
-    monkeypatch.setattr(validating, "FOLDS", 3)
+    monkeypatch.setattr("modelling.kinds.compounds.kind.FOLDS", 3)
     monkeypatch.setattr(report, "CURVE_SHARES", ())
     monkeypatch.setattr(autoencoder, "outliers", lambda x, groups, seed: np.zeros(len(x), bool))
     known, compounds, seen = list(map(register, KNOWN)), list(map(register, UNTESTED)), set()

@@ -7,7 +7,7 @@ from core import jobs
 from core.models import Job
 from experiments.models import Result
 from modelling.models import TrainedModel
-from modelling.services import promotion, retraining
+from modelling.services.training import promotion, retraining
 
 
 @pytest.fixture

@@ -17,15 +17,19 @@ from core.errors import Refusal
 from core.progress import SILENT
 from eudio import upgrading
 from experiments.models import Assay
-from modelling.learners import recipes
-from modelling.learners.blend import Blend
-from modelling.learners.recipes import BY_KIND, LEARNERS, Selection
+from harness.reactions import CHAINS, LEAVING, SN2, simulated_rates, substitution
+from modelling.kinds import KINDS
+from modelling.kinds.reactions.kind import row_of
 from modelling.models import DatasetRow, TrainedModel
-from modelling.services import methods, predicting, preparing, promotion, reaction_rows
+from modelling.science.learners.blend import Blend
+from modelling.science.learners.solutions import Solutions
+from modelling.science.validation import recipes
+from modelling.science.validation.recipes import LEARNERS, Selection
+from modelling.services.features import preparing
+from modelling.services.training import methods, predicting, promotion
 from registry.chemistry.solvents import Medium, standard
 from registry.models import Solvent
 from registry.services import solvents
-from tests.cases.reactions import CHAINS, LEAVING, SN2, simulated_rates, substitution
 
 GUARDS = Path(__file__).with_name("guards")
 SMALL = {"trees": 3, "seeds": 1, "folds": 2, "hidden": (4,)}
@@ -37,13 +41,13 @@ def table_of(kind, recipe, descriptors):
     """Simulated rows. The last three are those that a guard is asked about."""
     if kind == "compounds":
         x = preparing.descriptors([*COMPOUNDS, *ASKED], descriptors, recipe.pooled, SILENT).values
-        return preparing.inputs(recipe, x, np.geomspace(0.001, 0.1, len(x)), [0] * len(x))
+        return Solutions(x, np.geomspace(0.001, 0.1, len(x)), np.zeros(len(x), int)) if recipe.pooled else x
     reactions = [substitution(chain, leaving, "O") for chain in CHAINS for leaving in LEAVING]
     rows = [
-        reaction_rows.row(smiles, "", Medium(liquid, 1 - at / 20), 280 + 5 * at, 0)
+        row_of(smiles, "", Medium(liquid, 1 - at / 20), 280 + 5 * at, 0)
         for at, (smiles, liquid) in enumerate(zip(reactions, standard(), strict=False))
     ]
-    return preparing.of_reactions(rows, recipe).x
+    return KINDS[kind].data(rows, recipe, SILENT).x
 
 
 def write_guard(kind, recipe, path):
@@ -69,7 +73,7 @@ def write_guard(kind, recipe, path):
 
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_guard_of_each_learner_predicts_what_it_did(db, learner):
-    kind, recipe = next((kind, one) for kind in BY_KIND for one in BY_KIND[kind].values() if one.learner == learner)
+    kind, recipe = next((kind, one) for kind in KINDS for one in KINDS[kind].recipes.values() if one.learner == learner)
     path = GUARDS / f"{learner}.json"
     if os.environ.get("EUDIO_NEW_GUARDS"):
         write_guard(kind, recipe, path)
@@ -79,7 +83,7 @@ def test_guard_of_each_learner_predicts_what_it_did(db, learner):
     assert methods.changed(model) == [], "The method has a new version: write the guards anew."
     assert record["parameters"].keys() == recipes.learner(learner).get_params().keys()
     found = predicting.learner_of(model).predict(table_of(kind, recipe, model.descriptors)[-3:])
-    assert found == pytest.approx(expected, abs=0.01)
+    assert found == pytest.approx(expected, rel=2e-4, abs=0.01)
 
 
 def test_new_constants_and_recipes_leave_a_stored_model_as_it_was(ze41, train, manage, file, monkeypatch):

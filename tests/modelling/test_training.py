@@ -10,7 +10,8 @@ from core.errors import Refusal
 from core.models import Job
 from experiments.models import Result
 from modelling.models import Schedule, TrainedModel
-from modelling.services import features, promotion, retraining, schedules, training
+from modelling.services.features import matrices
+from modelling.services.training import fitting, promotion, retraining, schedules
 from registry.models import Compound
 
 
@@ -79,7 +80,7 @@ def test_other_recipe_must_do_no_worse_on_the_same_folds(manage, ze41, file, tra
 
 def test_recipe_that_cannot_take_the_dataset_does_not_block_its_successor(ze41, train, monkeypatch):
     train("--recipe", "exchem")
-    monkeypatch.setattr(features, "MOST_SIMILARITIES", 10)
+    monkeypatch.setattr(matrices, "MOST_SIMILARITIES", 10)
     assert train("--recipe", "best")["current"] == "true"
     assert "cannot be refitted" in Job.objects.latest("id").message
 
@@ -103,7 +104,7 @@ def test_schedule_retrains_only_when_the_data_has_changed_and_emails_the_decisio
     assert check() == "ZE41: unchanged."
     Result.objects.filter(compound__name="Glycine").update(value=-200)
     assert [check(), check()] == ["ZE41: retraining on ZE41 dataset v2.", "ZE41: unchanged."]
-    jobs.run(Job.objects.get(kind=training.train.name, state="queued").id)
+    jobs.run(Job.objects.get(kind=fitting.train.name, state="queued").id)
     jobs.run(Job.objects.get(kind="email_decision").id)
     (message,) = mail.outbox
     assert (message.subject, message.to) == ("[Eudio] ZE41 model v2: made current", ["a@example.org", "b@example.org"])

@@ -6,25 +6,28 @@ from scipy.stats import spearmanr
 
 from core.progress import SILENT
 from experiments.models import Result
-from modelling.learners.recipes import RECIPES
-from modelling.services import datasets, validating
-from modelling.validation import intervals, scores, splits
-from modelling.validation.influences import influences
+from modelling.kinds import KINDS
+from modelling.science import splits
+from modelling.science.validation import intervals, scores
+from modelling.science.validation.influences import influences
+from modelling.science.validation.recipes import RECIPES
+from modelling.services.datasets import freezing
+from modelling.services.training import validating
 
 
 @pytest.mark.parametrize("recipe", RECIPES)
 def test_noise_shows_no_skill_though_another_assay_repeats_it(ze41, small_recipes, scramble, twin, recipe):
     scramble()
     twin()
-    dataset = datasets.freeze(assay=ze41)
+    dataset = freezing.freeze(assay=ze41)
     predicted = validating.predictions(dataset, RECIPES[recipe], "random", 0, SILENT)
     assert scores.score([row.value for row in dataset.scored_rows], list(predicted.values())).q2 < 0.05
 
 
-@pytest.mark.parametrize("split", validating.SPLITS)
+@pytest.mark.parametrize("split", KINDS["compounds"].splits)
 def test_held_out_compound_has_no_say_in_its_prediction_from_any_assay(ze41, small_recipes, twin, split):
     def predictions():
-        dataset = datasets.freeze(assay=ze41)
+        dataset = freezing.freeze(assay=ze41)
         found = validating.predictions(dataset, RECIPES["best"], split, 0, SILENT)
         return {row.name: found.get(row.id) for row in dataset.scored_rows}
 

@@ -1,8 +1,8 @@
 import pytest
 
 from experiments.models import Assay
+from harness.reactions import simulated_rates
 from registry.services import solvents
-from tests.cases.reactions import simulated_rates
 
 
 @pytest.fixture

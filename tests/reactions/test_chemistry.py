@@ -9,11 +9,11 @@ from rdkit import Chem
 
 from core.errors import Refusal
 from core.tables.columns import plain
+from harness.reactions import EXAMPLES, PYRAZOLE, SN2, SNAR, renumbered
 from registry.chemistry import solvents
 from registry.chemistry.reactions import condensed, drawing, paths
 from registry.chemistry.reactions.reading import analyse
 from registry.chemistry.solvents import Basis, Directory, Share
-from tests.cases.reactions import EXAMPLES, PYRAZOLE, SN2, SNAR, renumbered
 
 KNOWN = Directory({plain(name): one for one, names in solvents.standard().items() for name in (one.name, *names)})
 

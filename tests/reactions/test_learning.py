@@ -6,15 +6,16 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.tree import DecisionTreeRegressor
 
 from core.errors import Refusal
-from modelling.descriptors.reactions import POOLS, Sample
-from modelling.learners import bit_trees, recipes, trees
-from modelling.learners.recipes import REACTION_RECIPES
+from harness.reactions import EXAMPLES, SN2, SNAR, renumbered
+from modelling.kinds.reactions.kind import Reactions
 from modelling.models import DatasetRow
-from modelling.services import validating
-from modelling.services.preparing import Data
+from modelling.science.descriptors.reactions import POOLS, ReactionSample
+from modelling.science.learners import bit_trees, trees
+from modelling.science.validation import recipes
+from modelling.science.validation.recipes import REACTION_RECIPES
+from modelling.services.features.preparing import Data
 from registry.chemistry import solvents
 from registry.chemistry.reactions.reading import analyse
-from tests.cases.reactions import EXAMPLES, SN2, SNAR, renumbered
 
 LIQUIDS = {liquid.name: liquid for liquid in solvents.standard()}
 ROWS = st.lists(st.tuples(st.integers(0, 14), st.sampled_from("abcd")), min_size=10, max_size=50)
@@ -24,7 +25,7 @@ def folds_of(rows, split, seed=0):
     made = [DatasetRow(group=str(group), conditions={"solvent": solvent}, value=0) for group, solvent in rows]
     data = Data(made, [], np.zeros((len(rows), 0)), [])
     try:
-        return validating.divided_reactions(data, REACTION_RECIPES["best"], split, seed)[1]
+        return Reactions().folds(data.rows, data, REACTION_RECIPES["best"], split, seed)[1]
     except Refusal:
         assume(False)
 
@@ -59,13 +60,15 @@ def test_no_split_leaks_and_each_scores_exactly_the_rows_that_it_may(rows, seed,
 @given(st.sampled_from(EXAMPLES), st.randoms(use_true_random=False), st.sampled_from(list(POOLS)))
 def test_features_depend_on_neither_numbering_nor_other_rows(smiles, random, pool):
     def matrix(*texts):
-        return POOLS[pool].matrix([Sample(analyse(text).smiles, 300, LIQUIDS["ethanol"].scales, 0.5) for text in texts])
+        return POOLS[pool].matrix(
+            [ReactionSample(analyse(text).smiles, 300, LIQUIDS["ethanol"].scales, 0.5) for text in texts]
+        )
 
     assert matrix(renumbered(smiles, random))[0] == pytest.approx(matrix(SN2, smiles)[1], abs=1e-5)
 
 
 def test_tutorial_has_the_tutorials_columns():
-    (row,) = POOLS["cgr_paths"].matrix([Sample(SN2, 250, LIQUIDS["ethanol"].scales, 0.5)])
+    (row,) = POOLS["cgr_paths"].matrix([ReactionSample(SN2, 250, LIQUIDS["ethanol"].scales, 0.5)])
     assert set(row[:1024]) == {0, 1}
     assert list(row[1024:]) == pytest.approx([1 / 250, *LIQUIDS["ethanol"].scales, 0.5])
     assert (len(row), recipes.learner(REACTION_RECIPES["tutorial"].learner).trees) == (1024 + 15, 500)
@@ -74,7 +77,7 @@ def test_tutorial_has_the_tutorials_columns():
 @pytest.mark.parametrize("recipe", REACTION_RECIPES.values())
 @pytest.mark.parametrize("count", [1, 3])
 def test_learners_take_a_fold_in_which_nothing_varies(recipe, count):
-    x = POOLS[recipe.features].matrix([Sample(text, 300, LIQUIDS["water"].scales, 1) for text in (SN2, SNAR)])
+    x = POOLS[recipe.features].matrix([ReactionSample(text, 300, LIQUIDS["water"].scales, 1) for text in (SN2, SNAR)])
     learner = recipes.learner(recipe.learner, trees=2).fit(x[[0] * count], np.full(count, -2.0))
     assert learner.predict(x) == pytest.approx([-2, -2])
 

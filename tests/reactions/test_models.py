@@ -10,10 +10,10 @@ import pytest
 from core.admin import panels
 from core.errors import Refusal
 from experiments.models import Assay
+from harness.reactions import PYRIDONE, SN2, renumbered, simulated_rates, substitution
 from modelling.models import TrainedModel
-from modelling.services import datasets
+from modelling.services.datasets import freezing
 from registry.models import Reaction, Solvent
-from tests.cases.reactions import PYRIDONE, SN2, renumbered, simulated_rates, substitution
 
 
 def test_reproduce_stores_nothing_and_agrees_with_evaluate_on_any_numbering(load, manage, file):
@@ -95,7 +95,7 @@ def test_model_of_reactions_through_commands_pages_and_rest(sn2, manage, file, a
 def test_what_the_rows_or_the_kind_do_not_allow_is_said(load, ze41, manage, api):
     header, *lines = simulated_rates().splitlines()
     load("\n".join([header, *(line for line in lines if "DMSO" in line)]))
-    dataset = datasets.freeze(assay=Assay.objects.get(name="SN2"))
+    dataset = freezing.freeze(assay=Assay.objects.get(name="SN2"))
     assert [one["split"] for one in manage("evaluate", "--assay", "SN2")] == ["random", "transformation"]
     (stored,) = api.get(f"/api/v1/datasets/{dataset.id}/evaluations/").json()
     assert "measured in two solvents" in stored["validation"]["notes"][0]
@@ -110,6 +110,6 @@ def test_what_the_rows_or_the_kind_do_not_allow_is_said(load, ze41, manage, api)
     }.items():
         with pytest.raises(Refusal, match=cause):
             manage(*command.split())
-    assert datasets.freeze(assay=dataset.assay) == dataset
+    assert freezing.freeze(assay=dataset.assay) == dataset
     Solvent.objects.filter(name="dimethyl sulfoxide").update(sa=0.5)
-    assert datasets.freeze(assay=dataset.assay) != dataset
+    assert freezing.freeze(assay=dataset.assay) != dataset

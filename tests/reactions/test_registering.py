@@ -5,11 +5,11 @@ from rdkit.Chem import rdChemReactions
 
 from core.errors import Refusal
 from experiments.models import Assay, ReactionResult
+from harness.reactions import DIELS_ALDER, EXAMPLES, PYRAZOLE, PYRIDONE, SN2, SNAR, renumbered
 from registry.chemistry.reactions.reading import analyse
 from registry.models import Compound, Reaction, Solvent
 from registry.services import reaction_search, reactions
 from tests import cases
-from tests.cases.reactions import DIELS_ALDER, EXAMPLES, PYRAZOLE, PYRIDONE, SN2, SNAR, renumbered
 
 
 def rxn(smiles, v3000=False):

@@ -2,7 +2,8 @@ import pytest
 
 from core import audit
 from core.errors import Refusal
-from modelling.services import datasets
+from modelling.services.datasets import freezing
+from modelling.services.training import downloads
 from registry.chemistry import identity
 from registry.models import Compound
 from registry.services import curation, lookup, merging, search
@@ -10,8 +11,8 @@ from registry.services import curation, lookup, merging, search
 
 def test_correction_keeps_id_submission_history_and_datasets(ze41, register):
     glycine = register("[Na+].NCC(=O)[O-]")
-    dataset = datasets.freeze(assay=ze41)
-    frozen = list(datasets.table(dataset))
+    dataset = freezing.freeze(assay=ze41)
+    frozen = list(downloads.rows(dataset).lines)
 
     curation.correct_structure(compound=glycine, structure="NCCC(=O)O")
 
@@ -22,8 +23,8 @@ def test_correction_keeps_id_submission_history_and_datasets(ze41, register):
     assert register("NCC(=O)O") != glycine
     changes = {change.field: (change.old, change.new) for change in audit.history(Compound, id=glycine.id)}
     assert changes["SMILES"] == ("NCC(=O)O", "NCCC(=O)O")
-    assert list(datasets.table(dataset)) == frozen
-    assert datasets.freeze(assay=ze41).version == 2
+    assert list(downloads.rows(dataset).lines) == frozen
+    assert freezing.freeze(assay=ze41).version == 2
 
 
 def test_correcting_only_the_stereo_is_in_the_history(register):
@@ -41,7 +42,7 @@ def test_correction_into_another_compound_asks_for_a_merge(register):
 def test_merge_moves_live_rows_and_leaves_an_alias(ze41, register, api):
     ring = lookup.compound("D-Glucose")
     chain = register("O=C[C@H](O)[C@@H](O)[C@H](O)[C@H](O)CO", "Dextrose")
-    dataset = datasets.freeze(assay=ze41)
+    dataset = freezing.freeze(assay=ze41)
 
     assert api.post(f"/api/v1/compounds/{ring.code}/merge/", {"into": "dextrose"}).status_code == 200
 

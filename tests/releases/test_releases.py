@@ -10,14 +10,15 @@ import pytest
 
 from core import jobs
 from eudio.backups.writing import LEFT_EMPTY
-from modelling.learners import recipes
+from harness.lab import Lab
+from modelling.science.validation import recipes
 from registry.chemistry import substances
-from tests.lab import Lab
 
 FOLDER = Path(__file__).with_name("26645c8")
 JOB_TIMES = ("started_at", "heartbeat_at", "finished_at")
 # What an upgrade works out afresh, by table: the columns whose stored values need not survive.
 DERIVED = {
+    "django_content_type": ("model",),
     "registry_compound": ("rules",),
     "core_job": ("state", "progress", "message", "log", "result_id", "result_type_id", "attempts", *JOB_TIMES),
     "modelling_blindtest": ("state", "scores", "other_scores"),

@@ -68,7 +68,7 @@ def _rows(sheet: Any, shown: Looks) -> Iterator[tuple[int, list[str]]]:
     starting = defaultdict(list)
     for merge in shown.merges:
         starting[merge.top].append(merge)
-    covering: list[tuple[looks.Merge, str]] = []
+    covering: list[tuple[looks.MergedCells, str]] = []
     for row, values in enumerate(sheet.iter_rows(preserve_errors=True)):
         if values.count("") == len(values):
             continue

@@ -24,7 +24,7 @@ class Suffix(NamedTuple):
     text: str
 
 
-class Merge(NamedTuple):
+class MergedCells(NamedTuple):
     """Counted from 0, with both ends included."""
 
     top: int
@@ -40,13 +40,13 @@ PERCENT = Suffix(100, "%")
 class Looks:
     # By row and column.
     suffixes: dict[tuple[int, int], Suffix] = field(default_factory=dict)
-    merges: list[Merge] = field(default_factory=list)
+    merges: list[MergedCells] = field(default_factory=list)
     # The first cell with a formula that was never calculated.
     uncalculated: str = ""
 
 
 def of_workbook(path: Path) -> dict[str, Looks]:
-    """By the sheet's name."""
+    """The looks of each sheet, by its name."""
     if not zipfile.is_zipfile(path):
         return _of_xls(path)
     with zipfile.ZipFile(path) as archive:
@@ -121,7 +121,7 @@ def _of_xlsx_sheet(content: IO[bytes], suffixes: dict[str, Suffix], zero_is_empt
     for name, element in _elements(content, "row", "mergeCell"):
         if name == "mergeCell":
             first, _, last = element.get("ref", "").partition(":")
-            found.merges.append(Merge(*_position(first), *_position(last or first)))
+            found.merges.append(MergedCells(*_position(first), *_position(last or first)))
             continue
         row = int(element.get("r", row + 2)) - 1
         for place, cell in enumerate(element):
@@ -158,7 +158,7 @@ def _of_ods(content: IO[bytes]) -> dict[str, Looks]:
                 looks.suffixes |= {(down, across): suffix for down in rows for across in columns}
             height, width = (int(about.get(f"number-{what}-spanned", 1)) for what in ("rows", "columns"))
             if height * width > 1:
-                looks.merges.append(Merge(row, column, row + height - 1, column + width - 1))
+                looks.merges.append(MergedCells(row, column, row + height - 1, column + width - 1))
             if "formula" in about and "value-type" not in about and not len(cell):
                 looks.uncalculated = looks.uncalculated or f"in row {row + 1}"
             column = columns.stop
@@ -183,6 +183,6 @@ def _of_xls(path: Path) -> dict[str, Looks]:
         cells = ((row, column) for row in range(sheet.nrows) for column in range(sheet.row_len(row)))
         found[sheet.name] = Looks(
             {cell: suffix for cell in cells if (suffix := suffixes[sheet.cell_xf_index(*cell)])},
-            [Merge(top, left, bottom - 1, right - 1) for top, bottom, left, right in sheet.merged_cells],
+            [MergedCells(top, left, bottom - 1, right - 1) for top, bottom, left, right in sheet.merged_cells],
         )
     return found

@@ -36,7 +36,7 @@ class Sheet:
     batches: list[tuple[int, int]]
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
-        """Those that hold anything, each with its number."""
+        """The rows that hold anything, each with its number."""
         for start, length in self.batches:
             yield from json.loads(os.pread(self.spool.file.fileno(), length, start))
 

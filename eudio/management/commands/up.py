@@ -95,7 +95,7 @@ class Command(Base):
 
 def _stop(children: list[Child]) -> None:
     with suppress(Error):
-        jobs.excuse(os.environ["PGAPPNAME"])
+        jobs.refund_attempts(os.environ["PGAPPNAME"])
     supervisor.stop(children)
     with suppress(Error):
         health.sign_off()

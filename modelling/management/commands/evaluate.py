@@ -6,8 +6,9 @@ from core.commands import add_form, form_values
 from core.names import named
 from experiments.models import Assay
 from modelling.forms import EvaluationForm
-from modelling.services import datasets, validating
-from modelling.validation.report import Report, Validation
+from modelling.science.validation.report import Report, Validation
+from modelling.services.datasets import freezing
+from modelling.services.training import validating
 
 COLUMNS = ("split", "n", "rmse", "mae", "q2", "spearman")
 BOUNDED = COLUMNS[2:]
@@ -22,7 +23,7 @@ class Command(Base):
 
     def handle(self, *, assay: str, **options: Any) -> None:
         given = form_values(EvaluationForm, options)
-        given["dataset"] = datasets.freeze(assay=named(Assay, assay))
+        given["dataset"] = freezing.freeze(assay=named(Assay, assay))
         lines = list(map(_line, self.run_job(lambda: validating.request_evaluation(**given)).report.validations))
         self.table(list(lines[0]), [list(line.values()) for line in lines])
 

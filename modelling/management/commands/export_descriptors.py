@@ -4,8 +4,8 @@ from typing import Any
 from core.commands import Command as Base
 from core.names import named
 from experiments.models import Assay
-from modelling.services import features
-from modelling.services.computing import Store
+from modelling.services.features import matrices
+from modelling.services.features.computing import Store
 from registry.models import Catalogue, Compound
 
 
@@ -22,10 +22,10 @@ class Command(Base):
     def handle(self, *, assay: str | None, catalogue: str | None, pool: str, retry: bool, **options: Any) -> None:
         listed: Any = named(Assay, assay).results if assay else named(Catalogue, catalogue or "").entries
         compounds = list(Compound.objects.filter(id__in=listed.values("compound")).order_by("id"))
-        structures, names = [compound.smiles for compound in compounds], features.names_in(pool)
+        structures, names = [compound.smiles for compound in compounds], matrices.names_in(pool)
         if retry:
-            Store(list(features.method_versions(names))).forget_failures(structures)
-        table = features.matrix(structures, names, self.progress.part(0, 1, "Computing descriptors"))
+            Store(list(matrices.method_versions(names))).forget_failures(structures)
+        table = matrices.matrix(structures, names, self.progress.part(0, 1, "Computing descriptors"))
         lines = (
             (compound.code, compound.name, compound.smiles, table.failures.get(row), *table.values[row].tolist())
             for row, compound in enumerate(compounds)

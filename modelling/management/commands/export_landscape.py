@@ -6,7 +6,7 @@ from core.commands import add_form, form_values
 from core.names import named
 from experiments.models import Assay
 from modelling.blind_forms import LandscapeForm
-from modelling.services import landscapes
+from modelling.services.discovery import landscapes
 
 
 class Command(Base):

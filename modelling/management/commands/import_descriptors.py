@@ -1,5 +1,5 @@
 from core.commands import ImportCommand
-from modelling.services.table_import import DescriptorImporter
+from modelling.services.features.table_import import DescriptorImporter
 
 
 class Command(ImportCommand):

@@ -6,7 +6,7 @@ from django.core.files import File
 
 from core.commands import Command as Base
 from core.commands import open_input
-from modelling.services import features
+from modelling.services.features import matrices
 from registry.services import lookup
 
 
@@ -20,5 +20,5 @@ class Command(Base):
     def handle(self, *, file: Path, compound: str, **options: Any) -> None:
         found = lookup.compound(compound)
         with open_input(file) as content:
-            features.supply_geometry(compound=found, file=File(content, file.name))
+            matrices.supply_geometry(compound=found, file=File(content, file.name))
         self.table(["compound", "geometry"], [(found.code, file.name)])

@@ -1,5 +1,5 @@
 from core.commands import ImportCommand
-from modelling.services.prediction_import import PredictionImporter
+from modelling.services.blind_tests.prediction_import import PredictionImporter
 
 
 class Command(ImportCommand):

@@ -8,7 +8,7 @@ from core.imports.choosing import choices_from
 from core.names import named
 from core.tables.source import Source
 from experiments.models import Assay
-from modelling.services import promotion, queries
+from modelling.services.training import predicting, promotion
 
 
 class Command(Base):
@@ -24,6 +24,6 @@ class Command(Base):
         open_input(file).close()
         trained = promotion.model_of(named(Assay, assay), model)
         self.table(
-            queries.HEADER,
-            list(queries.predict_file(trained, Source(file, file.name, choices_from(options)), self.progress)),
+            predicting.HEADER,
+            list(predicting.predict_file(trained, Source(file, file.name, choices_from(options)), self.progress)),
         )

@@ -5,7 +5,7 @@ from core.commands import Command as Base
 from core.commands import positive
 from core.names import named
 from experiments.models import Assay
-from modelling.services import promotion, training
+from modelling.services.training import fitting, promotion
 
 
 class Command(Base):
@@ -17,4 +17,4 @@ class Command(Base):
 
     def handle(self, *, assay: str, model: int | None, **options: Any) -> None:
         trained = promotion.model_of(named(Assay, assay), model)
-        self.table(["version", "largest_difference"], [(trained.version, training.rebuilt_gap(trained, self.progress))])
+        self.table(["version", "largest_difference"], [(trained.version, fitting.rebuilt_gap(trained, self.progress))])

@@ -10,8 +10,9 @@ from core.errors import Refusal
 from core.imports.choosing import choices_from
 from core.tables.source import Source
 from experiments.services import study
-from modelling.learners.recipes import Selection
-from modelling.services import preparing, reaction_reproduction, reproduction
+from modelling.science.validation.recipes import Selection
+from modelling.services.features import preparing
+from modelling.services.reproduction import reaction_tutorial, ze41_paper
 
 REACTION_HEADER = ("recipe", "split", "n", "rmse", "mae", "q2", "spearman", "published_q2_on_sn2")
 
@@ -39,21 +40,21 @@ class Command(Base):
 
     def reactions(self, file: Path, value: str, *, seed: int, **options: Any) -> None:
         open_input(file).close()
-        loaded = reaction_reproduction.read(Source(file, file.name, choices_from(options)), value)
+        loaded = reaction_tutorial.read(Source(file, file.name, choices_from(options)), value)
         for place, reason in loaded.rejected.items():
             self.note(f"{place}: {reason}")
         self.note(
             f"Of {loaded.total:,} rows, {len(loaded.rejected):,} are rejected and {loaded.repeats:,} repeat another. "
             f"The other {len(loaded.rows):,} hold {len({row.group for row in loaded.rows}):,} transformations."
         )
-        preparing.check_size(len(loaded.rows), of_reactions=True)
-        published = reaction_reproduction.PUBLISHED_Q2
+        preparing.check_size(len(loaded.rows))
+        published = reaction_tutorial.PUBLISHED_Q2
         lines = (
             (recipe, split, one.n, one.rmse, one.mae, one.q2, one.spearman, published.get((recipe, split)))
-            for recipe, split, one in reaction_reproduction.validations(loaded.rows, seed, self.progress, self.note)
+            for recipe, split, one in reaction_tutorial.validations(loaded.rows, seed, self.progress, self.note)
         )
         self.table(REACTION_HEADER, lines, flush=True)
 
     def ze41(self, *, quick: bool, pool: str, seeds: int, seed: int, **options: Any) -> None:
-        more = () if quick else reproduction.robustness(Selection(pool, seeds=seeds, seed=seed), self.progress)
-        self.table(reproduction.HEADER, map(astuple, chain(reproduction.blind_test(seed), more)), flush=True)
+        more = () if quick else ze41_paper.robustness(Selection(pool, seeds=seeds, seed=seed), self.progress)
+        self.table(ze41_paper.HEADER, map(astuple, chain(ze41_paper.blind_test(seed), more)), flush=True)

@@ -4,7 +4,7 @@ from typing import Any
 from core.commands import Command as Base
 from core.names import named
 from experiments.models import Assay
-from modelling.services import promotion
+from modelling.services.training import promotion
 
 
 class Command(Base):

@@ -6,10 +6,11 @@ from core.commands import add_form, form_values
 from core.names import named
 from experiments.models import Assay
 from modelling.blind_forms import CandidatesForm
-from modelling.services import blind_tests, candidates, scoring, sealing
+from modelling.services.blind_tests import lifecycle, scoring, sealing
+from modelling.services.discovery import candidates
 
 # The columns that say something before any measuring.
-COLUMNS = blind_tests.HEADER.index("reserve")
+COLUMNS = lifecycle.HEADER.index("reserve")
 
 
 class Command(Base):
@@ -23,7 +24,7 @@ class Command(Base):
     def handle(self, *, assay: str, save: bool, **options: Any) -> None:
         given = form_values(CandidatesForm, options)
         target, catalogue, version = named(Assay, assay), given.pop("catalogue"), given.pop("model")
-        choices = candidates.Choices.of(**given)
+        choices = candidates.SelectionChoices.of(**given)
         if given["seed"] is None:
             self.note(f"--seed {choices.seed} repeats this selection.")
         if save:
@@ -36,5 +37,5 @@ class Command(Base):
             proposals, notes = candidates.propose(model, catalogue, choices, self.progress)
             self.note("\n".join(notes))
             chosen = [(one.candidate, one.prediction) for one in proposals]
-        lines = (blind_tests.line(candidate, sealed)[:COLUMNS] for candidate, sealed in chosen if candidate.remains)
-        self.table(blind_tests.HEADER[:COLUMNS], lines)
+        lines = (lifecycle.line(candidate, sealed)[:COLUMNS] for candidate, sealed in chosen if candidate.remains)
+        self.table(lifecycle.HEADER[:COLUMNS], lines)

@@ -6,7 +6,8 @@ from core.commands import add_form, form_values
 from core.names import named
 from experiments.models import Assay
 from modelling.forms import SelectionForm
-from modelling.services import datasets, selection
+from modelling.services.datasets import freezing
+from modelling.services.training import selection
 
 
 class Command(Base):
@@ -18,6 +19,6 @@ class Command(Base):
 
     def handle(self, *, assay: str, **options: Any) -> None:
         settings = form_values(SelectionForm, options)
-        dataset = datasets.freeze(assay=named(Assay, assay))
+        dataset = freezing.freeze(assay=named(Assay, assay))
         feature_set = self.run_job(lambda: selection.request_selection(dataset=dataset, **settings))
         self.table(["features", "share"], [(";".join(group), share) for group, share in feature_set.vote["groups"]])

@@ -8,7 +8,7 @@ from core.names import named
 from experiments.models import Assay
 from modelling.forms import TrainingForm
 from modelling.models import FeatureSet
-from modelling.services import promotion, training
+from modelling.services.training import fitting, promotion
 
 
 class Command(Base):
@@ -25,7 +25,7 @@ class Command(Base):
             given["feature_set"] = FeatureSet.objects.filter(assay=given["assay"], version=feature_set).first()
             if given["feature_set"] is None:
                 raise Refusal(f"{assay} has no feature set {feature_set}.")
-        model = self.run_job(lambda: training.request_training(**given))
+        model = self.run_job(lambda: fitting.request_training(**given))
         is_current = promotion.current_model(model.assay) == model
         line = (model.version, model.recipe, model.report.rmse, is_current, model.report.mean.rmse, model.report.split)
         self.table(["version", "recipe", "rmse", "current", "rmse_of_mean", "split"], [line])

@@ -12,14 +12,14 @@ MOST_MATCHES = 10_000
 
 
 @dataclass(frozen=True)
-class Query:
+class ReactionPattern:
     """An empty pattern asks for nothing."""
 
     reactants: str
     products: str
 
     @classmethod
-    def read(cls, text: str, *, is_smarts: bool) -> "Query":
+    def read(cls, text: str, *, is_smarts: bool) -> "ReactionPattern":
         """A structure is taken as it is drawn, without tautomers, since reactions are stored that way."""
         sides = condensed.sides_of(text.strip())
         if len(sides) != 3 or sides[1] or not any(sides):

@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 
 from core.errors import Refusal
-from modelling.descriptors import orbitals
-from modelling.descriptors.compute import Request, compute
-from modelling.descriptors.families import FAMILIES, POOLS
-from modelling.descriptors.family import Cost
-from modelling.descriptors.geometry import GEOMETRIES
-from modelling.descriptors.worker import Worker
+from modelling.science.descriptors import orbitals
+from modelling.science.descriptors.compute import Request, compute
+from modelling.science.descriptors.families import FAMILIES, POOLS
+from modelling.science.descriptors.geometries import GEOMETRIES
+from modelling.science.descriptors.worker import Worker
+from modelling.science.methods import Cost
 
 ROOT = Path(__file__).parents[3]
 GLYCINE = "NCC(=O)O"
@@ -138,14 +138,14 @@ def run(script):
 
 
 def test_importing_loads_no_heavy_library():
-    loaded = run("import sys, modelling.descriptors.compute; print(*sys.modules)").split()
+    loaded = run("import sys, modelling.science.descriptors.compute; print(*sys.modules)").split()
     assert not {"tblite", "ase", "pyscf", "scipy", "torch", "django"} & set(loaded)
 
 
 def test_xtb_takes_openmp_from_torch_where_the_system_has_none():
     output = run("""
 import ctypes, sys
-from modelling.descriptors import xtb
+from modelling.science.quantum import xtb
 load = ctypes.CDLL
 ctypes.CDLL = lambda name, *rest, **more: load("absent.so" if name == "libgomp.so.1" else name, *rest, **more)
 xtb._interface()

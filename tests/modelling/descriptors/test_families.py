@@ -7,13 +7,13 @@ import pytest
 from rdkit import Chem
 from rdkit.Chem import Crippen, Descriptors
 
-from modelling.descriptors import ghose_crippen
-from modelling.descriptors.compute import Request, compute
-from modelling.descriptors.families import FAMILIES, POOLS, PUBLISHED_COUNTERPARTS
-from modelling.descriptors.geometry import GEOMETRIES
-from modelling.descriptors.molecules import from_molblock
+from modelling.science.descriptors import ghose_crippen
+from modelling.science.descriptors.compute import Request, compute
+from modelling.science.descriptors.families import FAMILIES, POOLS, PUBLISHED_COUNTERPARTS
+from modelling.science.descriptors.geometries import GEOMETRIES
+from modelling.science.geometry.molecules import from_molblock
 
-with (Path(__file__).parents[3] / "experiments" / "fixtures" / "ze41.csv").open(encoding="utf-8") as file:
+with (Path(__file__).parents[3] / "fixtures" / "ze41.csv").open(encoding="utf-8") as file:
     STUDY = {row["name"]: row for row in csv.DictReader(file)}
 CYSTEINE = "N[C@@H](CS)C(=O)O"
 

@@ -4,10 +4,10 @@ from rdkit import Chem
 from rdkit.Chem import rdMolTransforms
 
 from core.errors import Refusal
-from modelling.descriptors import bonding
-from modelling.descriptors.compute import Request, compute
-from modelling.descriptors.geometry import from_supplied
-from modelling.descriptors.molecules import from_molblock
+from modelling.science.descriptors.compute import Request, compute
+from modelling.science.descriptors.geometries import from_supplied
+from modelling.science.geometry import bonding
+from modelling.science.geometry.molecules import from_molblock
 
 ALANINE = "C[C@H](N)C(=O)O"
 MIRRORED_ALANINE = "C[C@@H](N)C(=O)O"

@@ -5,11 +5,12 @@ from ase.thermochemistry import IdealGasThermo
 from rdkit import Chem
 from threadpoolctl import threadpool_limits
 
-from modelling.descriptors import optimised, thermochemistry, vibrations, xtb
-from modelling.descriptors.compute import Request, compute
-from modelling.descriptors.molecules import with_positions
-from modelling.descriptors.optimiser import minimise
-from modelling.descriptors.symmetry import symmetry_number
+from modelling.science.descriptors import thermochemistry
+from modelling.science.descriptors.compute import Request, compute
+from modelling.science.geometry.molecules import with_positions
+from modelling.science.geometry.optimiser import minimise
+from modelling.science.geometry.symmetry import symmetry_number
+from modelling.science.quantum import optimised, vibrations, xtb
 
 
 @pytest.fixture(autouse=True)

@@ -9,7 +9,7 @@ from core.models import Job
 from experiments.models import Experiment, Result, Run
 from experiments.services import bench, results
 from modelling.models import BlindTest, Candidate, SealedPrediction
-from modelling.services import blind_tests, sealing
+from modelling.services.blind_tests import lifecycle, sealing
 from registry.services import lookup, merging
 
 
@@ -62,7 +62,7 @@ def test_life_from_proposal_to_retraining(test, api, admin_client, select):
     assert state() == "measured"
     assert "not be blind" in api.post(address + "seal/", {"predictor": "late", "predictions": guesses}).json()["detail"]
     with pytest.raises(Refusal, match="flatter"):
-        blind_tests.drop(test=test, compound=first_reserve.compound, reason="An outlier")
+        lifecycle.drop(test=test, compound=first_reserve.compound, reason="An outlier")
     assert not Job.objects.filter(kind="retrain_changed").exists()
 
     for experiment in Experiment.objects.all():
@@ -118,8 +118,8 @@ def test_reserve_that_another_test_took_replaces_nobody(test, api, ze41):
     taken, free = test.in_reserve
     started = api.post("/api/v1/blind-tests/by-hand/", {"assay": ze41.id, "compounds": [taken.compound.smiles]})
     assert finished(started.json()["id"]).result.candidates.get().compound == taken.compound
-    assert blind_tests.drop(test=test, compound=remaining(test)[0].compound, reason="Not delivered") == free
-    assert blind_tests.drop(test=test, compound=free.compound, reason="Not delivered") is None
+    assert lifecycle.drop(test=test, compound=remaining(test)[0].compound, reason="Not delivered") == free
+    assert lifecycle.drop(test=test, compound=free.compound, reason="Not delivered") is None
 
 
 def test_file_of_predictions_is_sealed_whole_or_not_at_all(test, manage, file):

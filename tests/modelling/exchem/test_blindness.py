@@ -10,7 +10,9 @@ from core.models import Job
 from experiments.models import Experiment, Result, Run
 from experiments.services import assays, bench, results
 from modelling.models import BlindTest
-from modelling.services import blind_tests, landscapes, ordering, promotion, sealing
+from modelling.services.blind_tests import lifecycle, ordering, sealing, user_predictions
+from modelling.services.discovery import landscapes
+from modelling.services.training import promotion
 from registry.services import curation, lookup, merging
 
 
@@ -86,8 +88,10 @@ def test_candidate_stays_revealed_once_its_result_is_deleted(test, ze41, admin_c
     seen, *others = test.chosen
     results.delete_reported(measure(seen, value=-400))
     with pytest.raises(Refusal, match="would not be blind"):
-        sealing.seal_guesses(test=test, predictor="Mine", guesses=[(seen.compound, sealing.Guess(-400))])
-    blind_tests.drop(test=test, compound=seen.compound, reason="Spilt", without_replacement=True)
+        user_predictions.seal_user_predictions(
+            test=test, predictor="Mine", predictions=[(seen.compound, user_predictions.UserPrediction(-400))]
+        )
+    lifecycle.drop(test=test, compound=seen.compound, reason="Spilt", without_replacement=True)
     with pytest.raises(Refusal, match="tested already"):
         sealing.request_by_hand(assay=ze41, compounds=[seen.compound])
     for candidate in others:
@@ -101,7 +105,7 @@ def test_reading_in_a_deleted_experiment_has_revealed_its_compound(test, ze41):
     reserve, experiment = test.in_reserve[0], Experiment(assay=ze41)
     bench.save_experiment(experiment, [Run(flask="A", batch=reserve.batch, times_h=[1], volumes_ml=[5])])
     bench.delete_experiment(experiment)
-    assert blind_tests.drop(test=test, compound=test.chosen[0].compound, reason="Not delivered") is None
+    assert lifecycle.drop(test=test, compound=test.chosen[0].compound, reason="Not delivered") is None
 
 
 def test_compound_known_from_another_assay_is_recorded_and_scored_apart(shelf, ze41, manage, file, train, api):

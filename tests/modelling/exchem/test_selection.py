@@ -1,10 +1,10 @@
 import pytest
 
 from core.errors import Refusal
-from modelling.exchem import soap
-from modelling.exchem.strategies import STRATEGIES
 from modelling.models import BlindTest, CatalogueColumn, Landscape
-from modelling.services import candidates, landscapes
+from modelling.science.acquisition.strategies import STRATEGIES
+from modelling.science.soap import kernel
+from modelling.services.discovery import candidates, landscapes
 from registry.services import lookup
 
 
@@ -67,8 +67,8 @@ def test_landscape_computes_only_a_new_compounds_column(manage, shelf, file, api
     manage("import_results", file("smiles,ie\nOCCCO,5"), "--assay", "ZE41")
     assert landscapes.is_outdated(landscape)
     assert api.get("/api/v1/jobs/", {"kind": "draw_landscape", "state": "queued"}).json()["results"]
-    sizes, kernel = [], soap.Kernel
-    monkeypatch.setattr(soap, "Kernel", lambda references: sizes.append(len(references)) or kernel(references))
+    sizes, real = [], kernel.Kernel
+    monkeypatch.setattr(kernel, "Kernel", lambda references: sizes.append(len(references)) or real(references))
     assert len(manage(*draw)) == len(points)
     assert sizes == [76, 1] and CatalogueColumn.objects.count() == stored + 1
     assert not landscapes.is_outdated(Landscape.objects.get())

@@ -7,9 +7,9 @@ from sklearn.decomposition import KernelPCA
 from sklearn.preprocessing import normalize
 
 from experiments.services import study
-from modelling.descriptors.compute import Request, compute
-from modelling.exchem import landscape, soap
-from modelling.exchem.atoms import Atoms
+from modelling.science.descriptors.compute import Request, compute
+from modelling.science.soap import kernel, landscape
+from modelling.science.soap.atoms import Atoms
 
 ODD = [
     "S=c1[nH][nH]c(=S)s1",
@@ -24,7 +24,7 @@ ODD = [
 
 
 def similarities(references, molblocks):
-    return soap.Kernel(Atoms.read(references))(Atoms.read(molblocks))
+    return kernel.Kernel(Atoms.read(references))(Atoms.read(molblocks))
 
 
 @pytest.fixture(scope="module")
@@ -47,8 +47,8 @@ def test_kernel_is_dscribes_average_kernel(molblocks, exact, references):
 
 
 def test_kernel_does_not_depend_on_how_the_work_is_cut(molblocks, exact, monkeypatch):
-    monkeypatch.setattr(soap, "ATOMS_AT_ONCE", 50)
-    monkeypatch.setattr(soap, "REFERENCE_ATOMS_AT_ONCE", 200)
+    monkeypatch.setattr(kernel, "ATOMS_AT_ONCE", 50)
+    monkeypatch.setattr(kernel, "REFERENCE_ATOMS_AT_ONCE", 200)
     assert similarities(molblocks, molblocks) == pytest.approx(exact, abs=1e-4)
     assert similarities([], molblocks).shape == similarities(molblocks, []).T.shape == (len(molblocks), 0)
 

@@ -6,9 +6,9 @@ import pytest
 from rdkit import Chem
 
 from experiments.services import study
-from modelling.descriptors import rdkit2d, solution
-from modelling.exchem import strategies, water
-from modelling.exchem.strategies import STRATEGIES, Aim, Solutions
+from modelling.science.acquisition import strategies, water
+from modelling.science.acquisition.strategies import STRATEGIES, Aim, Solutions
+from modelling.science.descriptors import rdkit2d, solution
 
 STUDY = study.published("ze41")
 IE = np.array([row.ie for row in STUDY])
@@ -26,10 +26,10 @@ def x():
 
 def picks(strategy, count, tested, values, candidates, aim="inhibitors", target=0, pending=None, **more):
     given = Solutions(tested, candidates[:0] if pending is None else pending, candidates)
-    situation = SimpleNamespace(
+    inputs = SimpleNamespace(
         aim=Aim(aim, target), random=np.random.default_rng(0), values=values, solutions=lambda: given, **more
     )
-    return list(islice(STRATEGIES[strategy].picks(situation), count))
+    return list(islice(STRATEGIES[strategy].picks(inputs), count))
 
 
 def test_exchem_draws_among_each_parents_five_nearest_before_any_other():

@@ -3,7 +3,7 @@ import pytest
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.tree import DecisionTreeRegressor
 
-from modelling.selection.forest import Forest
+from modelling.science.selection.forest import Forest
 
 
 def importances(x, y, trees, pool=None):

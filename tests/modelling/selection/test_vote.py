@@ -13,9 +13,9 @@ from sklearn.feature_selection import RFE, f_regression
 
 from core.errors import Refusal
 from core.progress import Progress
-from modelling.selection import elimination, vote
-from modelling.selection.forest import Forest
-from modelling.selection.vote import METHODS, Tally, choose
+from modelling.science.selection import elimination, vote
+from modelling.science.selection.forest import Forest
+from modelling.science.selection.vote import METHODS, Tally, choose
 
 ROWS = np.arange(40)
 FOLDS = [ROWS[:30], ROWS[10:]]
@@ -158,8 +158,8 @@ def test_bad_arguments_are_refused(change, words):
 
 
 def test_importing_the_vote_loads_no_heavy_library():
-    script = "import sys, modelling.selection.vote; assert not {'numba', 'sklearn', 'torch'} & set(sys.modules)"
-    subprocess.run([sys.executable, "-c", script], check=True, cwd=Path(vote.__file__).parents[2])
+    script = "import sys, modelling.science.selection.vote; assert not {'numba', 'sklearn', 'torch'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", script], check=True, cwd=Path(vote.__file__).parents[3])
 
 
 def test_tally_counts_groups_whatever_the_order_of_their_members():

@@ -1,1 +1,0 @@
-"""Geometries and descriptors from a SMILES, without Django."""

@@ -1,0 +1,136 @@
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from django import forms
+
+from core.errors import Refusal
+from core.progress import SILENT, Progress
+from core.tables.reading import Wanted
+from core.tables.rows import Row
+from core.tables.source import Source
+from core.tables.table import Table
+from experiments.models.assays import CONCENTRATION, Assay
+from experiments.services import doses
+from modelling.kinds.base import FrozenRows, Kind, Prediction, Split
+from modelling.kinds.compounds import domain, rows
+from modelling.kinds.compounds.domain import CompoundQuery
+from modelling.models import DatasetRow, TrainedModel
+from modelling.science import splits
+from modelling.science.splits import Pair
+from modelling.science.validation.nested import TrainingTable
+from modelling.science.validation.recipes import RECIPES, Recipe
+from modelling.services.features import matrices, preparing
+from modelling.services.features.computing import Store
+from modelling.services.features.preparing import Data
+from registry.chemistry import identifiers, submissions, substances
+from registry.chemistry.files import read_structures
+from registry.models import Compound
+from registry.services import lookup, naming, registration
+
+FOLDS = 10
+MOST_WHILE_WAITING, LONGEST_WAIT_S = 10_000, 60
+# A list to predict has many numbers of its own, so only a heading's words and unit raise a doubt.
+_CONCENTRATION = replace(doses.CONCENTRATION, looks_like=None, hinted_by=r"\w*conc\w*|\w*konz\w*|molarity")
+
+
+class ConcentrationForm(forms.Form):
+    concentration_M = forms.FloatField(
+        label="Concentration (mol/L)",
+        required=False,
+        validators=[CONCENTRATION.validate],
+        help_text="If empty, the protocol's when the model was trained.",
+    )
+
+
+class Compounds(Kind):
+    name = Assay.Kind.COMPOUNDS
+    groups = "Compounds"
+    recipes = RECIPES
+    splits = {
+        "random": Split("Compounds like those measured", "Ten folds of compounds, each unseen in any assay."),
+        "scaffold": Split("Compounds with new ring systems", "Ten folds of scaffolds, each unseen in any assay."),
+        "date": Split("Later results from earlier ones", "The later half of the compounds, in consecutive folds."),
+    }
+    usual_pool = "2d"
+    conditions_form = ConcentrationForm
+    queries = Wanted((*naming.COLUMNS, _CONCENTRATION), [[column.name for column in naming.COLUMNS]], None)
+
+    def rows(self, assay: Assay) -> FrozenRows:
+        return rows.of_assay(assay)
+
+    def cells(self, row: DatasetRow) -> dict[str, Any]:
+        named = {"compound": row.compound_id and identifiers.code(row.compound_id), "name": row.name}
+        return named | {"smiles": row.structure, "concentration_M": row.concentration_m, "ie": row.value}
+
+    def conditions(self, row: DatasetRow) -> dict[str, str]:
+        return {"Conc. (M)": f"{row.concentration_m:g}"}
+
+    def names_in(self, pool: str) -> Sequence[str]:
+        return matrices.names_in(pool)
+
+    def matrix(self, rows: Sequence[DatasetRow], pool: str, names: Sequence[str], *, fill: bool) -> np.ndarray:
+        return preparing.descriptors([row.structure for row in rows], names, fill, SILENT).values
+
+    def data(self, rows: Sequence[DatasetRow], recipe: Recipe, progress: Progress) -> Data:
+        taken = [row for row in rows if recipe.pooled or not row.auxiliary]
+        return preparing.prepare(taken, recipe.features, progress, fill=recipe.pooled)
+
+    def folds(
+        self, rows: Sequence[DatasetRow], data: Data, recipe: Recipe, split: str, seed: int
+    ) -> tuple[TrainingTable, list[Pair]]:
+        groups, scored = [row.group for row in rows], [row for row in rows if not row.auxiliary]
+        if split == "scaffold":
+            groups = splits.scaffolds_of([row.structure for row in rows], groups)
+        if split == "date":
+            assignment = splits.by_date([row.date for row in scored], groups[: len(scored)], FOLDS)
+        else:
+            assignment = splits.at_random(groups[: len(scored)], FOLDS, seed)
+        place = {row.id: at for at, row in enumerate(rows)}
+        taken = [place[row.id] for row in data.rows]
+        table = replace(data.table(recipe), groups=np.array(groups)[taken])
+        return table, splits.pairs(assignment[taken[: table.scored]], forward_only=split == "date")
+
+    def record_domain(self, model: TrainedModel, data: Data, recipe: Recipe, seed: int) -> dict[str, np.ndarray]:
+        return domain.record(model, data, recipe, seed)
+
+    def read(self, source: Source) -> Table:
+        return read_structures(source, self.queries)
+
+    def parser(self, model: TrainedModel) -> Callable[[Row], CompoundQuery]:
+        return _query
+
+    def predict(
+        self, model: TrainedModel, learner: Any, queries: Sequence[Any], progress: Progress
+    ) -> list[Prediction]:
+        return domain.predict(model, learner, queries, progress)
+
+    def most_while_waiting(self, model: TrainedModel) -> int:
+        """As many as take about a minute if none has been computed before."""
+        typical_s = Store(list(matrices.method_versions(model.descriptors))).typical_s
+        return max(1, round(LONGEST_WAIT_S / max(typical_s, LONGEST_WAIT_S / MOST_WHILE_WAITING)))
+
+
+def _query(row: Row) -> CompoundQuery:
+    parent, dose = _parent_in(row), doses.given_in(row)
+    molar = doses.molar(dose, naming.describe(row)[1] if isinstance(dose, doses.GramsPerLitre) else None)
+    CONCENTRATION.check(molar)
+    return CompoundQuery(parent, molar)
+
+
+def _parent_in(row: Row) -> str:
+    """A registered compound gets one prediction, whichever tautomer is drawn."""
+    if submissions.structure_column(row):
+        parent = submissions.substance_of(row).parent
+        (known,) = registration.find([parent])
+        return Compound.objects.values_list("smiles", flat=True).get(id=known) if known else parent.smiles
+    if not (text := row.given("compound") or row.given("cas") or row.given("name") or row.given("iupac")):
+        raise Refusal("The row has no structure.")
+    try:
+        return lookup.compound(text).smiles
+    except Refusal as unknown:
+        try:
+            return substances.analyse(text).parent.smiles
+        except Refusal as invalid:
+            raise invalid if lookup.looks_like_structure(text) else unknown from None

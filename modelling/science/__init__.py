@@ -1,0 +1,1 @@
+"""Arrays and molecules in, dataclasses out. Nothing here knows Django."""

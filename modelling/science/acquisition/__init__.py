@@ -1,0 +1,1 @@
+"""Which compounds to test next."""

@@ -1,0 +1,1 @@
+"""The families of descriptors, and the processes that compute them."""

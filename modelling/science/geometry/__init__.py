@@ -1,0 +1,1 @@
+"""Conformers from a force field, and geometries that users supply."""

@@ -1,0 +1,1 @@
+"""Estimators whose whole fitted state is plain arrays."""

@@ -1,0 +1,1 @@
+"""Energies, minima and vibrations by xTB."""

@@ -1,0 +1,1 @@
+"""ExChem's similarity of structures, and its landscape."""

@@ -1,0 +1,1 @@
+"""Recipes, and how well they predict rows that they never saw."""

@@ -1,0 +1,1 @@
+"""Predictions that are sealed before measuring, and their score."""

@@ -1,0 +1,1 @@
+"""Frozen copies of an assay's results."""

@@ -1,0 +1,1 @@
+"""Choosing candidates from a catalogue, by a strategy or on a landscape."""

@@ -1,0 +1,1 @@
+"""Descriptors for any structures, computed once or imported."""

@@ -1,0 +1,1 @@
+"""Validating, fitting and promoting models, and predicting with them."""
