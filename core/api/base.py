@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from django.db import transaction
-from rest_framework import serializers
+from rest_framework import serializers, viewsets
 from rest_framework.request import Request
 
 from core import editing
@@ -88,3 +88,13 @@ class ServiceSerializer(Strict, serializers.ModelSerializer):
 
     def _editable(self, row: Any) -> dict[str, Any]:
         return {name: value for name, value in self.to_representation(row).items() if not self.fields[name].read_only}
+
+
+def editable_viewset(model: Any, save_with: Callable[[Any], None]) -> Any:
+    """For a model with a name, all of whose fields are shown as they are."""
+    meta = type("Meta", (), {"model": model, "fields": "__all__"})
+    serializer = type(
+        f"{model.__name__}Serializer", (ServiceSerializer,), {"Meta": meta, "save_with": staticmethod(save_with)}
+    )
+    parts = {"queryset": model.objects.all(), "serializer_class": serializer, "filterset_fields": ["name"]}
+    return type(f"{model.__name__}ViewSet", (viewsets.ModelViewSet,), parts)

@@ -56,18 +56,8 @@ def start(
     return upload.job
 
 
-@jobs.kind("import_small_file", "Import a file", None, jobs.Queue.SHORT)
-def import_small_file(progress: Progress, *, import_id: int) -> jobs.Finish:
-    return _load(progress, Import.objects.get(id=import_id))
-
-
-@jobs.kind("import_large_file", "Import a file", None)
-def import_large_file(progress: Progress, *, import_id: int) -> jobs.Finish:
-    return _load(progress, Import.objects.get(id=import_id))
-
-
-def _load(progress: Progress, upload: Import) -> jobs.Finish:
-    job = jobs.current_job()
+def _load(progress: Progress, *, import_id: int) -> jobs.Finish:
+    upload, job = Import.objects.get(id=import_id), jobs.current_job()
     if upload.undone_at or upload.loaded or (job and upload.job_id != job.id):
         raise Refusal("This import has since been started anew, or undone: see its page.")
     if IMPORTERS[upload.kind].all_or_nothing:
@@ -84,6 +74,10 @@ def _load(progress: Progress, upload: Import) -> jobs.Finish:
     except Refusal as refusal:
         upload.refresh_from_db()
         raise Refusal(f"{refusal} {kept(upload)}" if upload.made else str(refusal)) from None
+
+
+import_small_file = jobs.kind("import_small_file", "Import a file", None, jobs.Queue.SHORT)(_load)
+import_large_file = jobs.kind("import_large_file", "Import a file", None)(_load)
 
 
 def kept(upload: Import) -> str:

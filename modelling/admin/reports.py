@@ -1,7 +1,6 @@
 """The panels that show how a model validates, alone or beside another version."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from django.utils.safestring import SafeString
 
@@ -31,10 +30,6 @@ def subject(row: DatasetRow) -> tuple[str, str]:
     """A row's drawing, and its name as a link."""
     drawing = picture(row.structure) if row.compound_id else reaction_picture(row.reaction_id or row.structure)
     return drawing, panels.link(row.compound or row.reaction, row.label)
-
-
-def score_facts(found: Mapping[str, Any]) -> dict[str, Any]:
-    return {"Compounds": found["n"]} | {label: figure(found[name]) for name, label in SCORES.items()}
 
 
 def _estimates(columns: Mapping[str, Estimate]) -> SafeString:

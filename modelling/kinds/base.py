@@ -1,6 +1,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -73,7 +73,7 @@ class Kind(ABC):
 
     def recipe(self, name: str, vote: Mapping[str, Any] | None = None) -> Recipe:
         """Today's recipe of this name, with these settings for its vote."""
-        return self.recipes[name].with_features(Selection(**vote)) if vote else self.recipes[name]
+        return replace(self.recipes[name], features=Selection(**vote)) if vote else self.recipes[name]
 
     def check_choices(self, assay: Assay, recipe: str, split: str) -> None:
         for what, name, known in (("recipe", recipe, self.recipes), ("split", split, self.splits)):

@@ -4,7 +4,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api.base import ServiceSerializer, validated
+from core.api.base import ServiceSerializer, editable_viewset, validated
 from registry.api.compounds import StructureSerializer
 from registry.models import Batch, Catalogue
 from registry.services import curation
@@ -38,15 +38,5 @@ class BatchViewSet(mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet):
         return self.retrieve(request)
 
 
-class CatalogueSerializer(ServiceSerializer):
-    class Meta:
-        model = Catalogue
-        fields = ["id", "name", "description"]
-
-
-class CatalogueViewSet(viewsets.ModelViewSet):
-    """Fill one with `compounds/import/`, and read it with `compounds/?catalogue=ID`."""
-
-    queryset = Catalogue.objects.all()
-    serializer_class = CatalogueSerializer
-    filterset_fields = ["name"]
+CatalogueViewSet = editable_viewset(Catalogue, Catalogue.save)
+CatalogueViewSet.__doc__ = "Fill one with `compounds/import/`, and read it with `compounds/?catalogue=ID`."

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from core.progress import Progress
-from modelling.science import threads
+from modelling.science import kernels, threads
 from modelling.science.learners import gaussian, trees
 from modelling.science.learners.base import Learner
 from modelling.science.learners.gaussian import Scatter
@@ -64,9 +64,8 @@ class Blend(Learner):
             self._fit_processes(x[taken], assay[taken], y[taken])
 
     def _fit_processes(self, x: np.ndarray, assay: np.ndarray, y: np.ndarray) -> None:
-        numbers: dict[bytes, int] = {}
-        solution = np.array([numbers.setdefault(row.tobytes(), len(numbers)) for row in x])
-        known = x[np.unique(solution, return_index=True)[1]]
+        first, solution = kernels.distinct_rows(x)
+        known = x[first]
         self.arrays_ |= {"known": known, **self.likeness.scaling(known)}
         trend, peculiar = np.empty((2, len(known), len(known)))
         for start in range(0, len(known), self.block):

@@ -1,6 +1,5 @@
 """Selects a group of columns many times, over folds and seeds, and counts the outcomes."""
 
-import time
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -15,8 +14,6 @@ from core.parallel import cores, in_order
 from core.progress import SILENT, Progress
 from modelling.science.selection.anova import Anova
 from modelling.science.selection.elimination import Elimination
-
-REPORT_EVERY_S = 0.5
 
 
 class Selector(Protocol):
@@ -83,10 +80,10 @@ def choose(
                 yield partial(selector.select, size, np.random.default_rng([fold, run, seed]), stop)
 
     choices: list[np.ndarray] = []
-    throttled, pool = _Throttled(progress), ThreadPoolExecutor(cores())
+    pool = ThreadPoolExecutor(cores())
 
     def report() -> None:
-        throttled(len(choices) / (len(training_rows) * seeds))
+        progress(len(choices) / (len(training_rows) * seeds))
 
     try:
         for choice in in_order(pool.submit, runs(), 2 * cores(), report):
@@ -97,17 +94,6 @@ def choose(
         pool.shutdown(cancel_futures=True)
     progress(1)
     return np.sort(choices).reshape(len(training_rows), seeds, size)
-
-
-@dataclass
-class _Throttled:
-    progress: Progress
-    due: float = -np.inf
-
-    def __call__(self, fraction: float) -> None:
-        if time.monotonic() >= self.due:
-            self.due = time.monotonic() + REPORT_EVERY_S
-            self.progress(fraction)
 
 
 def _checksum(values: np.ndarray) -> int:

@@ -88,9 +88,6 @@ class Recipe:
     def selection(self) -> Selection | None:
         return self.features if isinstance(self.features, Selection) else None
 
-    def with_features(self, features: Selection) -> Self:
-        return replace(self, features=features)
-
     def voting_at_most(self, seeds: int) -> Self:
         if self.selection is None:
             return self
