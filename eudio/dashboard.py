@@ -116,7 +116,7 @@ def _blind_errors() -> Panel | None:
         "yaxis": {"rangemode": "tozero"},
         "colorway": [INHIBITOR, ACCELERATOR, *MORE_COLOURS],
     }
-    chart = figure(lines, x="Round", y="RMSE (points of IE)", height=260, showlegend=True, **axes)
+    chart = figure(lines, x="Round", y="RMSE", height=260, showlegend=True, **axes)
     return Panel("Blind error, round by round", chart)
 
 
@@ -124,8 +124,10 @@ def _ranking() -> Panel | None:
     assay = Assay.objects.filter(id__in=Result.objects.order_by("-id").values("assay")[:1]).first()
     if assay is None:
         return None
-    ranked = list(assay.results.select_related("compound").order_by("-value", "id")[:RANKED])
-    return Panel(f"Best results on {assay}", panels.join(charts.ranking(ranked), panels.link(assay, "Open the assay")))
+    ranked = list(assay.results.select_related("compound").order_by(assay.best_first, "id")[:RANKED])
+    return Panel(
+        f"Best results on {assay}", panels.join(charts.ranking(assay, ranked), panels.link(assay, "Open the assay"))
+    )
 
 
 def _reactions() -> Panel | None:

@@ -3,12 +3,12 @@
 from typing import Any
 
 
-def _item(title: str, icon: str, model: str) -> dict[str, Any]:
+def _item(title: str, icon: str, model: str, page: str = "") -> dict[str, Any]:
     app, name = model.split(".")
     return {
         "title": title,
         "icon": icon,
-        "link": f"/admin/{app}/{name}/",
+        "link": f"/admin/{app}/{name}/{page}",
         "permission": lambda request: request.user.has_perm(f"{app}.view_{name}"),
     }
 
@@ -31,6 +31,7 @@ SIDEBAR = [
             _item("Assays", "biotech", "experiments.assay"),
             _item("Experiments", "science", "experiments.experiment"),
             _item("Results", "bar_chart", "experiments.result"),
+            _item("Compounds × materials", "grid_on", "experiments.result", "overview/"),
             _item("Reaction results", "speed", "experiments.reactionresult"),
             _item("Materials", "grain", "experiments.material"),
             _item("Protocols", "checklist", "experiments.protocol"),

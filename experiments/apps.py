@@ -19,4 +19,5 @@ class ExperimentsConfig(AppConfig):
         merging.compounds_merged.handled_by(results.follow_merge)
         merging.merge_undone.handled_by(results.follow_undone_merge)
         curation.form_corrected.handled_by(results.follow_form)
+        curation.structure_corrected.handled_by(results.follow_structure)
         compound_filters.register()

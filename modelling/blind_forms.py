@@ -32,7 +32,7 @@ class CandidatesForm(forms.Form):
     )
     aim = forms.ChoiceField(choices=AIMS.items(), initial="inhibitors", help_text="For bayesian and exploit.")
     target_ie = forms.FloatField(
-        label="Target IE (%)", min_value=-10_000, max_value=100, required=False, help_text="For the aim 'target'."
+        label="Target value", required=False, help_text="For the aim 'target': an IE in %, or the assay's quantity."
     )
     count = forms.IntegerField(min_value=1, max_value=1000, initial=20)
     reserve = forms.IntegerField(

@@ -13,12 +13,12 @@ from registry.chemistry.solvents import SCALES, Liquid
 
 @audit.tracked(creation=False, exclude=["inchi_key", "tautomer_key", "proton_key", "rules", "elements"])
 class Compound(models.Model):
-    """One parent structure."""
+    """One parent structure. A polymer, an extract or a product has none, and its SMILES is empty."""
 
     name = models.TextField(blank=True)
     smiles = models.TextField("SMILES")
     formula = models.TextField()
-    weight = models.FloatField("weight (g/mol)", db_index=True)
+    weight = models.FloatField("weight (g/mol)", null=True, db_index=True)
     elements = ArrayField(models.CharField(max_length=3))
     inchikey = models.CharField("InChIKey", max_length=27, db_collation="C")
     # The keys of chemistry.identity. An alias whose structure was wrong has none.
@@ -51,12 +51,12 @@ class Compound(models.Model):
 
     def name_for(self, form: str, parents_per_formula: int = 1) -> str:
         """Its name, unless that is plainly the name of another salt or hydrate."""
-        wrong = form_names.contradicts(self.name, form, parents_per_formula, self.formula)
+        wrong = self.smiles and form_names.contradicts(self.name, form, parents_per_formula, self.formula)
         return "" if wrong else self.name
 
     def name_for_salt(self, salt: str) -> str:
         """The same for a result, to which water makes no difference."""
-        named = form_names.salt_named(self.name)
+        named = form_names.salt_named(self.name) if self.smiles else ""
         is_this_salt = parents.parts_of(named).keys() == parents.parts_of(salt).keys()
         return self.name if not named or is_this_salt else self.name_for(salt)
 
@@ -126,7 +126,7 @@ class Batch(models.Model):
     submitted = models.TextField("structure as submitted")
     smiles = models.TextField("SMILES", help_text="With counter-ions and solvent.")
     form = models.TextField(blank=True, help_text="What one parent comes with, such as '2 Na, H2O'.")
-    formula_weight = models.FloatField("formula weight (g/mol)")
+    formula_weight = models.FloatField("formula weight (g/mol)", null=True)
     parents_per_formula = models.PositiveSmallIntegerField()
     cas = models.CharField("CAS number", max_length=20, blank=True)
     supplier = models.CharField(blank=True)
@@ -167,8 +167,15 @@ class Batch(models.Model):
         return f"{self.name} ({details})".strip() if details else self.name
 
     @property
+    def grams_per_mole(self) -> float | None:
+        """Of parent."""
+        return self.formula_weight and self.formula_weight / self.parents_per_formula
+
+    @property
     def doubts(self) -> list[str]:
         """Why a mass worked out from its formula weight may be wrong."""
+        if not self.smiles:
+            return []
         found = [substances.charge_remark(self.smiles)]
         if form_names.contradicts(self.label, self.form, self.parents_per_formula, self.compound.formula):
             found.append(

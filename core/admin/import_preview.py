@@ -67,6 +67,9 @@ class PreviewForm(forms.Form):
         self._add_ignored()
         for column in seen.columns:
             is_used = seen.layout and column.name in seen.layout.matches
+            is_wanted = is_used or column.name in doubted or column.name in seen.choices.columns
+            if column.follows and not is_wanted and not (seen.layout and column.follows in seen.layout.matches):
+                continue
             section = "To decide" if column.name in doubted else "Columns" if is_used else "Columns that the file lacks"
             self._add_column(section, column, column.name in doubted)
         self._add_layout()

@@ -69,6 +69,12 @@ def table(header: Sequence[str], rows: Iterable[Sequence[Any]], empty: str = "No
     return render_to_string("core/table.html", {"header": header, "rows": list(rows), "empty": empty})
 
 
+def filled_table(rows: Sequence[Mapping[str, Any]], empty: str = "None yet.") -> SafeString:
+    """Each row has its cells by heading. A column in which all are None is left out."""
+    header = [heading for heading in (rows[0] if rows else ()) if any(row[heading] is not None for row in rows)]
+    return table(header, ([row[heading] for heading in header] for row in rows), empty)
+
+
 def facts(values: Mapping[str, Any]) -> SafeString:
     shown = ((name, value) for name, value in values.items() if value not in (None, ""))
     return format_html('<dl class="eu-facts">{}</dl>', format_html_join("", "<dt>{}</dt><dd>{}</dd>", shown))

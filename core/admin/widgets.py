@@ -1,5 +1,8 @@
 """Dresses plain Django forms in the admin's widgets."""
 
+from collections.abc import Sequence
+from typing import Any
+
 from django import forms
 from unfold import widgets
 
@@ -21,3 +24,9 @@ def styled(form: forms.BaseForm) -> forms.BaseForm:
             if isinstance(field, forms.ChoiceField):
                 field.widget.choices = field.choices
     return form
+
+
+def folded(form: forms.BaseForm, title: str, rare_title: str, rare: Sequence[str]) -> list[tuple[str, list[Any], bool]]:
+    """A form's `sections`. The rarely used fields show only if they hold anything."""
+    usual, others = ([field for field in form if (field.name in rare) == is_rare] for is_rare in (False, True))
+    return [(title, usual, True), (rare_title, others, any(one.value() not in (None, "") for one in others))]

@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 LONGEST_HEADING = 100
 # Parts of units, by which one that a column does not know is still seen to be a unit.
 _UNIT_WORD = re.compile(
-    r"%|pp[mbt]|wt|[munpk]?(mol|g|l|m)|[cd]m[23]?|[hkm]?pa|m?bar|atm|torr|psi|mmhg|db|per|days?|weeks?|ms|x?1[0e]\w*|[dfk]"
+    r"%|pp[mbt]|wt|[munpk]?(mol|g|l|m)|[cd]m[23]?|[hkm]?pa|m?bar|atm|torr|psi|mmhg|db|m?v|m?ah|wh|per|days?|weeks?|ms|x?1[0e]\w*|[dfk]"
 )
 _STATED = re.compile(r"(.*\S)\s*[(\[]([^()\[\]]*)[)\]]([^()\[\]/]*)|(.*?(?:\s|[)\]]))/(.*)")
 _MAGNESIUM = re.compile(r"(?<![A-Za-z])Mg(?![A-Za-z]|\s*/\s*[mM]?[Ll]|\s+[Ll]\W?1)")
@@ -100,6 +100,8 @@ class Column:
     needs_unit: Callable[[Sequence[float]], bool] | None = None
     # Whether two headings that both fit are likely to be different things, as two concentrations are.
     asks_among_several: bool = False
+    # One that is seldom needed: a preview offers it only if the file has it, or has the column that it follows.
+    follows: str = ""
 
     @cached_property
     def spellings(self) -> list[str]:

@@ -7,10 +7,10 @@ from django.http import HttpRequest
 from core.admin import extensions, panels
 from core.admin.base import Admin
 from core.admin.panels import Panel
-from experiments.admin import charts, reaction_results
+from experiments.admin import charts, reaction_results, result_panels
 from experiments.models import Assay, Material, Protocol, ReactionResult, ReferenceLevel, Result
-from experiments.models.conditions import Conditions
-from experiments.services import assays
+from experiments.models.setup import Setup
+from experiments.services import assays, relations
 
 MOST_RANKED = 2000
 
@@ -26,8 +26,12 @@ class MaterialAdmin(Admin):
 
 @admin.register(Protocol)
 class ProtocolAdmin(Admin):
-    list_display = ["name", "medium", "concentration_M", "ph", "duration_h", "replicates"]
+    list_display = ["name", "medium", "concentration_M", "shown_ph", "duration_h", "replicates"]
     search_fields = ["name"]
+
+    @admin.display(description="Initial pH", ordering="ph")
+    def shown_ph(self, protocol: Protocol) -> str:
+        return panels.number(protocol.ph)
 
     def save_model(self, request: HttpRequest, protocol: Protocol, form: Any, change: bool) -> None:
         assays.save_protocol(protocol)
@@ -47,10 +51,11 @@ class AssayAdmin(Admin):
     def get_fields(self, request: HttpRequest, assay: Any = None) -> Any:
         if assay is None:
             return super().get_fields(request)
-        return ["name", *(["quantity"] if assay.of_reactions else ["material", "protocol"]), "description"]
+        own = ["quantity"] if assay.of_reactions else ["material", "protocol", "quantity", "unit", "better"]
+        return ["name", *own, "description"]
 
     def measures(self, assay: Assay) -> str:
-        return f"{assay.quantity} of reactions" if assay.of_reactions else "Inhibition efficiency"
+        return f"{assay.quantity} of reactions" if assay.of_reactions else assay.quantity_label
 
     @admin.display(description="Results", ordering="count")
     def result_count(self, assay: Any) -> str:
@@ -61,15 +66,23 @@ class AssayAdmin(Admin):
         assays.save_assay(assay)
 
     def panels(self, request: HttpRequest, assay: Assay) -> list[Panel]:
-        described = self.facts(assay, Conditions=None if assay.of_reactions else Conditions.of(assay))
-        shown = [described, *extensions.panels_for(request, assay)]
         if assay.of_reactions:
-            return shown + reaction_results.assay_panels(assay)
-        if ranked := list(assay.results.select_related("compound").order_by("-value", "id")[:MOST_RANKED]):
+            return [self.facts(assay), *extensions.panels_for(request, assay), *reaction_results.assay_panels(assay)]
+        has_dose = assay.protocol.concentration_M or assay.results.exclude(concentration_M=None).exists()
+        more = {
+            "Metal": assay.material.metal
+            or panels.link(assay.material, "Not known: name it, to learn from other assays"),
+            "Setup": Setup.of(assay),
+            "Usual concentration": f"{assay.usual_concentration_m:g} M" if has_dose else "Not known",
+        }
+        shown = [self.facts(assay, **more), *extensions.panels_for(request, assay)]
+        shown += result_panels.contradiction_panel(relations.contradictions_in(assay))
+        best_first = assay.results.select_related("compound").order_by(assay.best_first, "id")
+        if ranked := list(best_first[:MOST_RANKED]):
             note = "Best first, with standard errors. Pale bars are reported values."
             note += f" Only the best {MOST_RANKED:,} are drawn." if len(ranked) == MOST_RANKED else ""
             table = panels.anchor(panels.list_of(Result, assay__id__exact=assay.id), "As a table")
-            shown.append(Panel("Results", panels.join(charts.ranking(ranked), table), note))
+            shown.append(Panel("Results", panels.join(charts.ranking(assay, ranked), table), note))
         levels = ReferenceLevel.objects.filter(experiment__assay=assay).select_related("experiment")
         if history := list(levels.order_by("experiment__date", "experiment")):
             note = "Mean and SD of each experiment. The dashed limits come from the experiments before it."

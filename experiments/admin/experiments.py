@@ -21,10 +21,11 @@ from core.admin.panels import Panel, number
 from core.editing import Conflict
 from core.errors import Refusal
 from experiments.admin import charts
-from experiments.admin.results import result_table
+from experiments.admin.result_panels import result_table
 from experiments.admin.runs import run_table
 from experiments.forms import AttachmentForm, ReopenForm
-from experiments.models import Attachment, Experiment, Run
+from experiments.models import Attachment, Experiment, Run, RunComponent
+from experiments.models.bench import has_measurements
 from experiments.services import bench, bench_sheet, evaluation, grid, pasting, results
 
 SIGN_OFF = "experiments.sign_off_experiment"
@@ -51,7 +52,7 @@ class ExperimentForm(forms.ModelForm):
     flasks = GridField(required=False)
     wide = True
     template_below = "experiments/grid.html"
-    grid = {"headings": grid.HEADINGS, "deviations": Run.Deviation.labels}
+    grid = {"headings": grid.HEADINGS, "deviations": Run.Deviation.labels, "firstRare": grid.FIRST_RARE}
 
     class Meta:
         model = Experiment
@@ -76,17 +77,19 @@ def _is_open(experiment: Experiment) -> bool:
 
 
 def _has_readings(experiment: Experiment) -> bool:
-    return experiment.runs.filter(times_h__len__gt=0).exists()
+    return experiment.runs.filter(has_measurements()).exists()
 
 
 def _measurements(request: HttpRequest, experiment: Experiment) -> list[Panel]:
     """What sign-off locks."""
-    runs = list(experiment.runs.select_related("evaluation", "batch__compound"))
+    runs = list(
+        experiment.runs.select_related("evaluation", "batch__compound").prefetch_related("components__batch__compound")
+    )
     flasks = Panel("Each flask", run_table(runs))
-    if not any(run.times_h for run in runs):
+    if not any(run.has_readings for run in runs):
         return [flasks]
     warnings = evaluation.warnings(experiment)
-    if unread := [run.flask for run in runs if not run.times_h and run.deviation not in Run.NOT_RUN]:
+    if unread := [run.flask for run in runs if not run.has_readings and run.deviation not in Run.NOT_RUN]:
         warnings.append(f"These flasks have no reading: {', '.join(unread)}.")
     averages = result_table(results.of_experiment(experiment), "compound")
     return [Panel("Results", panels.join(panels.notices(warnings), averages)), flasks]
@@ -127,6 +130,7 @@ class ExperimentAdmin(Admin):
 
     def changes(self, experiment: Experiment) -> list[audit.Change]:
         parts = audit.history(Run, experiment=experiment) + audit.history(Attachment, experiment=experiment)
+        parts += audit.history(RunComponent, run__in=audit.events(Run).filter(experiment=experiment).values("id"))
         return audit.history(Experiment, id=experiment.id) + parts
 
     def panels(self, request: HttpRequest, experiment: Experiment) -> list[Panel]:

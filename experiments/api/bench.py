@@ -9,13 +9,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core import files
-from core.api.base import ServiceSerializer, validated
+from core.api.base import ServiceSerializer, Strict, validated
 from core.api.forms import serializer_for
 from core.api.imports import import_action
 from core.errors import Refusal
 from core.tables.columns import plain
 from experiments.forms import AttachmentForm, ReopenForm
-from experiments.models import Attachment, Experiment, Protocol, Run
+from experiments.models import Attachment, Experiment, Protocol, Run, RunComponent
 from experiments.services import bench, bench_sheet, evaluation, run_columns
 from registry.services import lookup
 
@@ -29,12 +29,33 @@ class ContentsField(serializers.CharField):
         return run.batch.compound.code if run.batch else "reference"
 
 
+class RunComponentSerializer(Strict, serializers.ModelSerializer):
+    compound = ContentsField(required=False, help_text="Instead of `batch`: an id, name, CAS or SMILES.")
+
+    class Meta:
+        model = RunComponent
+        fields = ["batch", "compound", "concentration_M", "grams_per_litre"]
+        extra_kwargs = {"batch": {"required": False}}
+
+    def validate(self, given: dict[str, Any]) -> RunComponent:
+        text = given.pop("compound", "")
+        if not (text or "batch" in given):
+            raise Refusal("A further component needs a compound or a batch.")
+        return RunComponent(**{**given, "batch": given.get("batch") or lookup.batch(text)})
+
+
 class FlaskSerializer(ServiceSerializer):
+    further_components = RunComponentSerializer(source="further", many=True, required=False, help_text="For a mixture.")
     compound = ContentsField(required=False, help_text="Instead of `batch`: an id, name, CAS, SMILES or `reference`.")
     volume_ml = serializers.FloatField(
         write_only=True, required=False, help_text="Instead of a curve: the volume at the protocol's time."
     )
     mass_to_weigh_g = serializers.SerializerMethodField()
+    masses_to_weigh_g = serializers.SerializerMethodField(help_text="For each component.")
+    efficiencies = serializers.SerializerMethodField(help_text="In %, by what was measured.")
+    corrosion_rate_mm_per_y = serializers.FloatField(
+        source="evaluation.corrosion_rate_mm_per_y", read_only=True, allow_null=True
+    )
     volume_ml_per_g = serializers.FloatField(source="evaluation.volume_ml_per_g", read_only=True, allow_null=True)
     ie = serializers.FloatField(source="evaluation.ie", read_only=True, allow_null=True)
     flags = serializers.ListField(source="evaluation.flags", child=serializers.CharField(), read_only=True)
@@ -45,7 +66,13 @@ class FlaskSerializer(ServiceSerializer):
         validators: list[Any] = []
 
     def get_mass_to_weigh_g(self, run: Run) -> float | None:
-        return bench_sheet.mass_as_signed_g(run)
+        return next(iter(bench_sheet.masses_g(run)), None)
+
+    def get_masses_to_weigh_g(self, run: Run) -> list[float]:
+        return bench_sheet.masses_g(run)
+
+    def get_efficiencies(self, run: Run) -> dict[str, float]:
+        return {measure: ie for measure, (ie, _) in run.evaluation.efficiencies.items()}
 
     def validate(self, given: dict[str, Any]) -> dict[str, Any]:
         text = given.pop("compound", None)
@@ -56,9 +83,10 @@ class FlaskSerializer(ServiceSerializer):
         return given
 
 
-def _as_curve(given: dict[str, Any], protocol: Protocol) -> dict[str, Any]:
+def _as_curve(given: dict[str, Any], protocol: Protocol, evaluated_at_h: float | None = None) -> dict[str, Any]:
     if "volume_ml" in given:
-        given |= {"times_h": [protocol.duration_h], "volumes_ml": [given.pop("volume_ml")]}
+        time_h = bench.reading_time_h(Run(evaluated_at_h=given.get("evaluated_at_h", evaluated_at_h)), protocol)
+        given |= {"times_h": [time_h], "volumes_ml": [given.pop("volume_ml")]}
     return given
 
 
@@ -70,13 +98,13 @@ class RunSerializer(FlaskSerializer):
 
     def store(self, run: Run, given: dict[str, Any]) -> Run:
         experiment = given.get("experiment") or run.experiment
-        return super().store(run, _as_curve(given, experiment.assay.protocol))
+        return super().store(run, _as_curve(given, experiment.assay.protocol, run.evaluated_at_h))
 
 
 class RunViewSet(viewsets.ModelViewSet):
     queryset = Run.objects.select_related(
         "evaluation", "batch__compound", "experiment__assay__protocol", "experiment__signed_sheet"
-    )
+    ).prefetch_related("components__batch__compound")
     serializer_class = RunSerializer
     filterset_fields = ["experiment", "experiment__assay", "batch__compound"]
     permission = None
@@ -103,7 +131,8 @@ class ExperimentSerializer(ServiceSerializer):
 
     def store(self, experiment: Experiment, given: dict[str, Any]) -> Experiment:
         flasks = given.pop("runs", [])
-        protocol = (given.get("assay") or experiment.assay).protocol
+        (assay := given.get("assay") or experiment.assay).require_efficiency()
+        protocol = assay.protocol
         runs = [Run(**_as_curve(flask, protocol)) for flask in flasks]
         self.save_with = lambda experiment: bench.save_experiment(experiment, runs)
         return super().store(experiment, given)
@@ -119,7 +148,7 @@ class AttachmentSerializer(serializers.ModelSerializer):
 
 class ExperimentViewSet(viewsets.ModelViewSet):
     queryset = Experiment.objects.select_related("references", "assay__protocol", "signed_sheet").prefetch_related(
-        "runs__evaluation", "runs__batch__compound"
+        "runs__evaluation", "runs__batch__compound", "runs__components__batch__compound"
     )
     serializer_class = ExperimentSerializer
     filterset_fields = ["assay", "name"]

@@ -6,6 +6,11 @@ from collections.abc import Sequence
 COMMON_TEMPERATURE_C = 20.0
 COMMON_PRESSURE_HPA = 1013.25
 ZERO_CELSIUS_K = 273.15
+# Of an ideal gas at the common temperature and pressure.
+MOLAR_VOLUME_ML = 24_055
+HOURS_A_YEAR = 8766
+# Each metal's weight in g/mol, its density in g/cm³, and the charge of the ion that it dissolves as.
+METALS = {"Mg": (24.305, 1.738, 2), "Al": (26.982, 2.699, 3), "Zn": (65.38, 7.134, 2), "Fe": (55.845, 7.874, 2)}
 
 
 def volume_at(times_h: Sequence[float], volumes_ml: Sequence[float], time_h: float) -> float | None:
@@ -36,3 +41,12 @@ def mass_to_weigh_g(
 ) -> float:
     """c · V · formula weight ÷ (parents per formula × purity), since c counts moles of parent."""
     return concentration_m * volume_ml / 1000 * formula_weight / (parents * (purity_percent or 100) / 100)
+
+
+def corrosion_rate_mm_per_y(metal: str, volume_ml: float, area_cm2: float, time_h: float) -> float | None:
+    """V / (Vₘ · z/2) · M / (ρ · A · t), for a volume at 20 °C and 1013.25 hPa. None for a metal that is not listed."""
+    if metal not in METALS:
+        return None
+    weight, density, charge = METALS[metal]
+    lost_cm3 = volume_ml / MOLAR_VOLUME_ML / (charge / 2) * weight / density
+    return 10 * lost_cm3 / area_cm2 / (time_h / HOURS_A_YEAR)

@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 
 def queue_evaluation(apps: Any, schema_editor: Any) -> None:
-    if apps.get_model("experiments", "Experiment").objects.exists():
+    if apps.get_model("experiments", "Assay").objects.exists():
         title = "Evaluate the experiments by today's rules"
         apps.get_model("core", "Job").objects.create(kind="reevaluate_all", title=title)
 

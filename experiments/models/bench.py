@@ -11,19 +11,49 @@ from django.utils import timezone
 from core import audit
 from core.constraints import Range, ranges
 from core.models import StoredFile
-from experiments.models.assays import CHIP_MASS, CONCENTRATION, PH, Assay
-from experiments.models.entered import Entered
+from experiments.efficiency.conditions import Conditions
+from experiments.efficiency.flasks import Measure
+from experiments.models.assays import CHIP_MASS, DURATION, PH, SALT, TEMPERATURE, Assay
+from experiments.models.entered import Dosed, Entered, amount_constraints, solution_key
+from registry.chemistry import parents
 from registry.models import Batch
 
 VOLUME = Range("The volume", 0, 100_000, "mL")
 RUN_RANGES = {
-    "concentration_M": CONCENTRATION,
     "chip_mass_g": CHIP_MASS,
     "ph_before": PH,
     "ph_after": PH,
-    "temperature_c": Range("The temperature", -20, 100, "°C"),
+    "temperature_c": TEMPERATURE,
     "pressure_hpa": Range("The pressure", 500, 1500, "hPa"),
+    "salt_M": SALT,
+    "evaluated_at_h": DURATION,
+    "area_cm2": Range("The area", 0, 1e7, "cm²", above=True),
+    "mass_loss_mg": Range("The mass loss", 0, 1e6, "mg"),
+    "current_uA": Range("The corrosion current", 0, 1e9, "µA"),
+    "resistance_ohm": Range("The polarisation resistance", 0, 1e15, "Ω", above=True),
 }
+MEASURES = {Measure.MASS_LOSS: "mass_loss_mg", Measure.CURRENT: "current_uA", Measure.RESISTANCE: "resistance_ohm"}
+
+
+def has_measurements() -> Q:
+    """Selects the flasks with a reading of any kind."""
+    return Q(("times_h__len__gt", 0), *((f"{field}__isnull", False) for field in MEASURES.values()), _connector=Q.OR)
+
+
+def _unless_signed_off(experiments: str) -> pgtrigger.Trigger:
+    return pgtrigger.Trigger(
+        name="signed_off",
+        when=pgtrigger.Before,
+        operation=pgtrigger.Insert | pgtrigger.Update | pgtrigger.Delete,
+        func=f"""
+            IF EXISTS (
+                SELECT FROM experiments_experiment WHERE id IN ({experiments}) AND signed_off_at IS NOT NULL
+            ) THEN
+                RAISE EXCEPTION 'The experiment is signed off';
+            END IF;
+            RETURN coalesce(NEW, OLD);
+        """,
+    )
 
 
 @audit.tracked(creation=True)
@@ -64,7 +94,7 @@ class Experiment(models.Model):
 
 @audit.tracked(creation=True)
 class Run(Entered):
-    """One flask: a reference, or a batch at a concentration."""
+    """One flask: a reference, or a solution of one or more batches."""
 
     class Deviation(models.TextChoices):
         SATURATED = "saturated", "Tested at saturation"
@@ -79,7 +109,6 @@ class Run(Entered):
     batch = models.ForeignKey(
         Batch, models.PROTECT, null=True, blank=True, related_name="runs", help_text="Empty for a reference."
     )
-    concentration_M = models.FloatField("concentration (mol/L)", null=True, blank=True)
     chip_mass_g = models.FloatField("chip mass (g)", blank=True)
     times_h = ArrayField(models.FloatField(), verbose_name="times (h)", default=list, blank=True)
     volumes_ml = ArrayField(models.FloatField(), verbose_name="volumes (mL)", default=list, blank=True)
@@ -87,6 +116,12 @@ class Run(Entered):
     ph_after = models.FloatField("pH after", null=True, blank=True)
     temperature_c = models.FloatField("temperature (°C)", null=True, blank=True)
     pressure_hpa = models.FloatField("pressure (hPa)", null=True, blank=True)
+    evaluated_at_h = models.FloatField("evaluated at (h)", null=True, blank=True, help_text="If empty, the protocol's.")
+    area_cm2 = models.FloatField("exposed area (cm²)", null=True, blank=True)
+    mass_loss_mg = models.FloatField("mass loss (mg)", null=True, blank=True)
+    # Only their ratio to the references' counts, so either may be given for the whole electrode or for 1 cm².
+    current_uA = models.FloatField("corrosion current (µA or µA/cm²)", null=True, blank=True)
+    resistance_ohm = models.FloatField("polarisation resistance (Ω or Ω cm²)", null=True, blank=True)
     deviation = models.CharField(max_length=20, choices=Deviation, blank=True)
     operator = models.CharField(blank=True)
     notes = models.TextField(blank=True)
@@ -101,27 +136,14 @@ class Run(Entered):
             ),
             models.CheckConstraint(condition=Q(times_h__len=F("volumes_ml__len")), name="a_volume_for_each_time"),
             models.CheckConstraint(
-                condition=Q(batch=None, concentration_M=None) | Q(batch__isnull=False, concentration_M__isnull=False),
+                condition=Q(batch=None, concentration_M=None, grams_per_litre=None)
+                | Q(~Q(concentration_M=None, grams_per_litre=None), batch__isnull=False),
                 name="concentration_unless_reference",
             ),
+            *amount_constraints("run"),
             *ranges("run", RUN_RANGES),
         ]
-        triggers = [
-            pgtrigger.Trigger(
-                name="signed_off",
-                when=pgtrigger.Before,
-                operation=pgtrigger.Insert | pgtrigger.Update | pgtrigger.Delete,
-                func="""
-                    IF EXISTS (
-                        SELECT FROM experiments_experiment
-                        WHERE id IN (OLD.experiment_id, NEW.experiment_id) AND signed_off_at IS NOT NULL
-                    ) THEN
-                        RAISE EXCEPTION 'The experiment is signed off';
-                    END IF;
-                    RETURN coalesce(NEW, OLD);
-                """,
-            )
-        ]
+        triggers = [_unless_signed_off("OLD.experiment_id, NEW.experiment_id")]
 
     def __str__(self) -> str:
         return f"Flask {self.flask}"
@@ -130,8 +152,61 @@ class Run(Entered):
     def audit_label(self) -> str:
         return f"flask {self.flask}"
 
+    @property
+    def solute(self) -> tuple[int, str]:
+        """The first component's compound and salt."""
+        assert self.batch
+        return self.batch.compound_id, parents.salt_of(self.batch.form)
+
+    @property
+    def solution(self) -> tuple[Any, ...] | None:
+        """Equal for replicates, and None for a reference."""
+        return (
+            solution_key((one.solute[0], one.solute[1], one) for one in (self, *self.further))
+            if self.batch_id
+            else None
+        )
+
+    @property
+    def measured(self) -> dict[Measure, float]:
+        """What it records besides hydrogen."""
+        return {
+            measure: getattr(self, field) for measure, field in MEASURES.items() if getattr(self, field) is not None
+        }
+
+    @property
+    def has_readings(self) -> bool:
+        return bool(self.times_h or self.measured)
+
     def get_constraints(self) -> list[Any]:
         return []  # forms leave these to the service, which first fills in the protocol's defaults
+
+
+@audit.tracked(creation=True)
+class RunComponent(Dosed):
+    """A further batch in a flask's solution."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="components")
+    batch = models.ForeignKey(Batch, models.PROTECT, related_name="run_components")
+
+    class Meta:
+        ordering = ["id"]
+        default_permissions = ()
+        constraints = amount_constraints("runcomponent")
+        triggers = [
+            _unless_signed_off("SELECT experiment_id FROM experiments_run WHERE id IN (OLD.run_id, NEW.run_id)")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.batch} at {self.amount}"
+
+    @property
+    def audit_label(self) -> str:
+        return f"component {audit.in_words(self._meta.get_field('batch'), self.batch_id)} at {self.amount}"
+
+    @property
+    def solute(self) -> tuple[int, str]:
+        return self.batch.compound_id, parents.salt_of(self.batch.form)
 
 
 class RunEvaluation(models.Model):
@@ -139,11 +214,18 @@ class RunEvaluation(models.Model):
 
     run = models.OneToOneField(Run, models.CASCADE, primary_key=True, related_name="evaluation")
     volume_ml_per_g = models.FloatField(null=True)
-    ie = models.FloatField(null=True)
+    ie = models.FloatField(null=True, help_text="By hydrogen, or else by the first other measure.")
+    efficiencies = models.JSONField(default=dict, help_text="By measure: the IE, and its references' mean, SD and n.")
+    conditions = models.JSONField(default=dict, help_text="The flask's own.")
+    corrosion_rate_mm_per_y = models.FloatField(null=True)
     flags = ArrayField(models.TextField())
 
     def __str__(self) -> str:
         return f"Evaluation of {self.run}"
+
+    @property
+    def own_conditions(self) -> Conditions:
+        return Conditions(**self.conditions)
 
 
 class ReferenceLevel(models.Model):
@@ -153,6 +235,7 @@ class ReferenceLevel(models.Model):
     mean = models.FloatField()
     sd = models.FloatField(null=True)
     n = models.PositiveIntegerField()
+    conditions = models.JSONField(default=dict, help_text="Only references under the same conditions set its limits.")
     lower_limit = models.FloatField(null=True)
     upper_limit = models.FloatField(null=True)
 
@@ -179,8 +262,9 @@ class SignedSheet(models.Model):
         return f"Bench sheet of {self.experiment}"
 
     @cached_property
-    def masses_g(self) -> dict[str, float]:
-        return {line["flask"]: line["bottle"]["mass_g"] for line in self.content["lines"] if line["bottle"]}
+    def masses_g(self) -> dict[str, list[float]]:
+        """By flask, the mass of each component."""
+        return {line["flask"]: [bottle["mass_g"] for bottle in line["bottles"]] for line in self.content["lines"]}
 
 
 @audit.tracked(creation=True)

@@ -8,7 +8,7 @@ from core.errors import Refusal
 from core.tables.choices import Doubt
 from core.tables.columns import Column
 from core.tables.rows import Row
-from experiments.models import Assay, Result, Run
+from experiments.models import Assay, Protocol, Result, Run
 from experiments.services import assays
 from experiments.services.assays import Description, same_name
 
@@ -26,11 +26,14 @@ COLUMNS = (
     Column("method", ("technique",)),
     Column("medium", ("aggressive component", "electrolyte")),
 )
+# As an export says what is measured.
+QUANTITY_COLUMNS = (Column("value_name"), Column("value_unit"), Column("value_better"))
 MOST_LISTED = 8
 
 
 def _described(row: Row) -> Description:
-    return Description(*(row.given(column.name) for column in COLUMNS[1:]))
+    described = Description(*(row.given(column.name) for column in (*COLUMNS[1:], *QUANTITY_COLUMNS)))
+    return described if described.quantity else described._replace(unit="", better="")
 
 
 def _held_by(assay: Assay) -> dict[str, list[str]]:
@@ -38,7 +41,7 @@ def _held_by(assay: Assay) -> dict[str, list[str]]:
     material, protocol = assay.material, assay.protocol
     return {
         "assay": [assay.name],
-        "metal": [material.metal, "magnesium" if material.metal == "Mg" else ""],
+        "metal": [assays.metal_symbol(material.metal)],
         "alloy": [material.alloy, material.name, *assay.name.replace(",", " ").split(), assay.name],
         "method": [protocol.method],
         "medium": [assays.tidy_medium(protocol.medium)],
@@ -46,7 +49,8 @@ def _held_by(assay: Assay) -> dict[str, list[str]]:
 
 
 def _tidy(row: Row, column: str) -> str:
-    return assays.tidy_medium(row.given(column)) if column == "medium" else row.given(column)
+    tidy = {"medium": assays.tidy_medium, "metal": assays.metal_symbol}.get(column, str)
+    return tidy(row.given(column))
 
 
 class AssayFinder:
@@ -67,6 +71,14 @@ class AssayFinder:
     def existing(self, row: Row) -> Assay | None:
         name, described = self._key(row)
         return assays.find(name) if name else assays.find_described(described)
+
+    def draft(self, row: Row) -> Assay:
+        """For a preview: the new assay that the row would make. It is not stored."""
+        name, described = self._key(row)
+        protocol = Protocol(concentration_M=None) if described.method or described.medium else Protocol()
+        return Assay(
+            name=name or described.assay_name, quantity=described.quantity, unit=described.unit, protocol=protocol
+        )
 
     def name_for(self, row: Row) -> str:
         name, described = self._key(row)
@@ -119,7 +131,7 @@ class AssayFinder:
         if assay is None:
             are_alloys = re.fullmatch(ALLOY, self.name) and re.fullmatch(ALLOY, text)
             return bool(are_alloys) and not same_name(self.name, text)
-        if heading not in self.not_held(row, assay):
+        if heading not in self.not_held(row, assay) or not any(_held_by(assay)[column]):
             return False
         # It was accepted before.
         earlier = (Result.objects.filter(assay=assay), Run.objects.filter(experiment__assay=assay))
@@ -135,7 +147,12 @@ class AssayFinder:
         (name, described), assay = self._key(row), self.existing(row)
         if assay is None:
             protocol = "the paper's protocol" if not (described.method or described.medium) else described.protocol_name
-            return [f"The assay {name or described.assay_name} is new, with {protocol}."]
+            alone = (
+                ""
+                if described.metal
+                else " Its metal is not known: name it on its material's page, so that it learns from others."
+            )
+            return [f"The assay {name or described.assay_name} is new, with {protocol}.{alone}"]
         if name and name.casefold() != assay.name.casefold():
             return [f"'{name}' is taken to be the assay {assay}."]
         return [f"Adds to the assay {assay}."] if with_known else []

@@ -9,15 +9,17 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from core import audit, files
+from core import audit, bulk, files
 from core.editing import Conflict
 from core.errors import Refusal
-from experiments.models import Assay, Attachment, Experiment, Protocol, Run, SignedSheet
+from experiments.models import Assay, Attachment, Experiment, Protocol, Run, RunComponent, SignedSheet
 from experiments.models.assays import TIME
-from experiments.models.bench import RUN_RANGES, VOLUME
-from experiments.services import bench_sheet, evaluation
+from experiments.models.bench import RUN_RANGES, VOLUME, has_measurements
+from experiments.models.entered import AMOUNT_RANGES
+from experiments.services import bench_sheet, components, doses, evaluation
 
 MOST_READINGS = 200_000
+STORED_FIELDS = [field.name for field in Run._meta.concrete_fields if not field.primary_key]
 
 
 def locked_message(experiment: Experiment) -> str:
@@ -39,7 +41,7 @@ def _open(experiment: Experiment) -> Experiment:
 @transaction.atomic
 def save_experiment(experiment: Experiment, runs: Sequence[Run] = ()) -> None:
     """Stores the experiment with these new or changed runs, or nothing, with every fault named."""
-    experiment.assay.require(Assay.Kind.COMPOUNDS)
+    experiment.assay.require_efficiency()
     former = _open(experiment).assay if experiment.id else None
     evaluation.lock(experiment.assay)
     experiment.name = experiment.name or experiment.date.isoformat()
@@ -59,8 +61,9 @@ def save_experiment(experiment: Experiment, runs: Sequence[Run] = ()) -> None:
     faults += [f"Two flasks are labelled '{label}'." for label, count in labels.items() if count > 1]
     if faults:
         raise Refusal(" ".join(faults))
-    for run in runs:
-        run.save()
+    bulk.update_rows(Run, [run for run in runs if run.id], STORED_FIELDS)
+    bulk.insert_rows(Run, [run for run in runs if not run.id])
+    components.store(runs)
     evaluation.refresh(experiment.assay, [experiment.id])
     if former and former != experiment.assay:
         evaluation.refresh(former)
@@ -76,12 +79,10 @@ def save_run(run: Run) -> None:
 def complete(run: Run, protocol: Protocol) -> None:
     """Fills in the protocol's values where the run has none, puts its readings in order, and checks it."""
     run.fill("chip_mass_g", protocol.chip_mass_g)
-    if run.batch_id is None:
-        if run.concentration_M:
-            raise Refusal("A reference has no concentration.")
-        run.concentration_M = None
-    run.fill("concentration_M", protocol.concentration_M if run.batch_id else None)
+    _complete_solution(run, protocol)
     check_details(run)
+    if run.measured and run.deviation in Run.NOT_RUN:
+        raise Refusal(f"It is marked '{Run.Deviation(run.deviation).label}', so it can have no readings.")
     if len(run.times_h) != len(run.volumes_ml):
         raise Refusal("It needs as many times as volumes.")
     if len(run.times_h) > MOST_READINGS:
@@ -93,10 +94,35 @@ def complete(run: Run, protocol: Protocol) -> None:
     run.volumes_ml = [readings[time_h] for time_h in run.times_h]
 
 
+def _complete_solution(run: Run, protocol: Protocol) -> None:
+    if run.batch is None:
+        is_given = run.grams_per_litre or (run.concentration_M and "concentration_M" not in run.defaults)
+        if is_given or run.further:
+            raise Refusal("A reference has no concentration.")
+        run.concentration_M = run.grams_per_litre = None
+        run.mark_given("concentration_M")
+        return
+    for part in (run, *run.further):
+        if part.grams_per_litre and part.concentration_M is None:
+            vars(part).update(doses.amount(doses.GramsPerLitre(part.grams_per_litre), part.batch))
+    takes_default = run.batch.smiles and not run.further
+    run.fill("concentration_M", protocol.concentration_M if takes_default else None)
+    components.check(run, [part.batch.compound for part in (run, *run.further) if part.batch])
+    if run.concentration_M is None and run.grams_per_litre is None:
+        raise Refusal(f"It needs a concentration{'' if run.batch.smiles else ' in g/L'}.")
+
+
+def reading_time_h(run: Run, protocol: Protocol) -> float:
+    """For a volume that comes without a time."""
+    if (time_h := run.evaluated_at_h or protocol.duration_h) is None:
+        raise Refusal("The volume needs a time, since the protocol has none.")
+    return time_h
+
+
 def check_details(run: Run) -> None:
     if not 0 < len(run.flask) <= 200:
         raise Refusal("A flask needs a label, of 200 characters at most.")
-    for field, allowed in RUN_RANGES.items():
+    for field, allowed in (AMOUNT_RANGES | RUN_RANGES).items():
         allowed.check(getattr(run, field))
 
 
@@ -105,14 +131,14 @@ def add_reading(deviation: str, readings: dict[float, float], time_h: float, vol
     VOLUME.check(volume_ml)
     if deviation in Run.NOT_RUN:
         raise Refusal(f"It is marked '{Run.Deviation(deviation).label}', so it can have no readings.")
-    if readings.setdefault(time_h, volume_ml) != volume_ml:
+    if readings.setdefault(float(time_h), float(volume_ml)) != volume_ml:
         raise Refusal(f"It has two volumes at {time_h:g} h: {readings[time_h]:g} and {volume_ml:g} mL.")
 
 
 @transaction.atomic
 def delete_run(run: Run) -> None:
     experiment = _open(run.experiment)
-    if Run.objects.filter(id=run.id, times_h__len__gt=0, excluded_because="").exists():
+    if Run.objects.filter(has_measurements(), id=run.id, excluded_because="").exists():
         raise Refusal("The flask has readings: exclude it with a reason first, which is usually enough.")
     run.delete()
     evaluation.refresh(experiment.assay, [experiment.id])
@@ -127,6 +153,7 @@ def delete_experiment(experiment: Experiment) -> None:
 def fingerprint(experiment: Experiment) -> str:
     """Changes with anything that is recorded in the experiment."""
     recorded = [experiment.assay_id, experiment.name, experiment.date, *experiment.runs.values_list()]
+    recorded += RunComponent.objects.filter(run__experiment=experiment).values_list()
     return hashlib.sha256(repr(recorded).encode()).hexdigest()
 
 
@@ -139,7 +166,7 @@ def sign_off(*, experiment: Experiment, as_shown: str = "") -> None:
     stored = _open(experiment)
     if as_shown and as_shown != fingerprint(stored):
         raise Conflict("Somebody has changed the experiment since this page was shown: check it again.", {})
-    if not stored.runs.filter(Q(times_h__len__gt=0) | Q(deviation__in=Run.NOT_RUN)).exists():
+    if not stored.runs.filter(has_measurements() | Q(deviation__in=Run.NOT_RUN)).exists():
         raise Refusal("The experiment has no readings to sign off: enter its volumes, and save them.")
     bench_sheet.freeze(stored)
     stored.signed_off_at, stored.signed_off_by_id = timezone.now(), audit.current_user_id()

@@ -2,17 +2,20 @@
 
 from dataclasses import asdict, dataclass
 
+from experiments.efficiency.conditions import Conditions
 from experiments.efficiency.volumes import mass_to_weigh_g
-from experiments.models import Experiment, Run, SignedSheet
+from experiments.models import Experiment, Protocol, Run, SignedSheet
+from experiments.models.entered import Dosed
+from registry.models import Batch
 
 
 @dataclass(frozen=True)
 class Bottle:
     description: str
     doubts: list[str]
-    formula_weight: float
+    formula_weight: float | None
     purity_percent: float | None
-    concentration_m: float
+    amount: str
     mass_g: float
 
 
@@ -20,8 +23,10 @@ class Bottle:
 class SheetLine:
     flask: str
     chip_mass_g: float
-    # None for a reference.
-    bottle: Bottle | None
+    # A reference has none.
+    bottles: list[Bottle]
+    # Those that are not the protocol's.
+    conditions: str = ""
 
 
 @dataclass(frozen=True)
@@ -30,43 +35,63 @@ class BenchSheet:
     material: str
     medium: str
     volume_ml: float
-    ph: float
+    ph: float | None
     ph_tolerance: float
-    duration_h: float
+    duration_h: float | None
     lines: list[SheetLine]
+    temperature_c: float | None = None
+    salt_M: float | None = None
 
 
-def mass_g(run: Run) -> float | None:
-    """What to weigh out for this flask."""
-    if run.batch is None or run.concentration_M is None:
-        return None
-    batch, volume_ml = run.batch, run.experiment.assay.protocol.volume_ml
+def mass_g(part: Dosed, batch: Batch, volume_ml: float) -> float:
+    """What to weigh out of this batch, for one flask."""
+    if batch.formula_weight is None:
+        return mass_to_weigh_g(part.grams_per_litre or 0, volume_ml, 1, 1, batch.purity_percent)
     return mass_to_weigh_g(
-        run.concentration_M, volume_ml, batch.formula_weight, batch.parents_per_formula, batch.purity_percent
+        part.concentration_M or 0, volume_ml, batch.formula_weight, batch.parents_per_formula, batch.purity_percent
     )
 
 
-def mass_as_signed_g(run: Run) -> float | None:
-    if not hasattr(run.experiment, "signed_sheet"):
-        return mass_g(run)
-    return run.experiment.signed_sheet.masses_g.get(run.flask)
+def masses_g(run: Run) -> list[float]:
+    """For each of the flask's components. Once the experiment is signed off, as they were then."""
+    if hasattr(run.experiment, "signed_sheet"):
+        return run.experiment.signed_sheet.masses_g.get(run.flask, [])
+    return [
+        mass_g(part, part.batch, run.experiment.assay.protocol.volume_ml) for part in (run, *run.further) if part.batch
+    ]
 
 
-def _bottle(run: Run) -> Bottle | None:
-    if (batch := run.batch) is None:
-        return None
-    amounts = run.concentration_M or 0, mass_g(run) or 0
-    return Bottle(str(batch), batch.doubts, batch.formula_weight, batch.purity_percent, *amounts)
+def _line(run: Run, protocol: Protocol) -> SheetLine:
+    bottles = [
+        Bottle(
+            str(batch),
+            batch.doubts,
+            batch.formula_weight,
+            batch.purity_percent,
+            part.amount,
+            mass_g(part, batch, protocol.volume_ml),
+        )
+        for part in (run, *run.further)
+        if (batch := part.batch)
+    ]
+    own = Conditions(run.ph_before, run.temperature_c, run.evaluated_at_h, run.salt_M)
+    unusual = [
+        name
+        for name in own.given
+        if name not in protocol.conditions.given or name in own.differences(protocol.conditions)
+    ]
+    return SheetLine(run.flask, run.chip_mass_g, bottles, str(own.only(unusual)))
 
 
 def _todays(experiment: Experiment) -> BenchSheet:
     assay, protocol = experiment.assay, experiment.assay.protocol
-    runs = experiment.runs.select_related("batch__compound").defer("times_h", "volumes_ml")
+    runs = experiment.runs.select_related("batch__compound").prefetch_related("components__batch__compound")
+    copied = ("medium", "volume_ml", "ph", "ph_tolerance", "duration_h", "temperature_c", "salt_M")
     return BenchSheet(
         assay=assay.name,
         material=assay.material.name,
-        **{name: getattr(protocol, name) for name in ("medium", "volume_ml", "ph", "ph_tolerance", "duration_h")},
-        lines=[SheetLine(run.flask, run.chip_mass_g, _bottle(run)) for run in runs],
+        lines=[_line(run, protocol) for run in runs.defer("times_h", "volumes_ml")],
+        **{name: getattr(protocol, name) for name in copied},
     )
 
 
@@ -78,6 +103,6 @@ def of(experiment: Experiment) -> BenchSheet:
     if (signed := SignedSheet.objects.filter(experiment=experiment).first()) is None:
         return _todays(experiment)
     lines = [
-        SheetLine(**line | {"bottle": line["bottle"] and Bottle(**line["bottle"])}) for line in signed.content["lines"]
+        SheetLine(**line | {"bottles": [Bottle(**one) for one in line["bottles"]]}) for line in signed.content["lines"]
     ]
     return BenchSheet(**signed.content | {"lines": lines})

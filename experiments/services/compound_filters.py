@@ -18,7 +18,9 @@ def _has_result(given: dict[str, Any]) -> Any:
     if given["tested"] == "no" and (given["min_ie"], given["max_ie"]) != (None, None):
         raise Refusal("An untested compound has no efficiency: clear the IE filter, or choose Tested = Yes.")
     wanted = {lookup: given[name] for name, lookup in LOOKUPS.items() if given[name] is not None}
-    found = Exists(Result.objects.filter(compound=OuterRef("id"), **wanted))
+    if wanted.keys() - {"assay"}:
+        wanted["assay__quantity"] = ""
+    found = Exists(Result.objects.filter(compound=OuterRef("id"), is_mixture=False, **wanted))
     return ~found if given["tested"] == "no" else found
 
 

@@ -54,6 +54,25 @@ CONCENTRATION = Column(
     needs_unit=_are_too_high_for_molar,
     asks_among_several=True,
 )
+COLUMNS = (CONCENTRATION, Column("grams_per_litre"))
+NACL_G_PER_MOL = 58.44
+SALT = Column(
+    "salt_concentration",
+    (
+        "salt conc",
+        "salt concentrat",
+        "nacl",
+        "nacl conc",
+        "nacl concentration",
+        "concentration nacl",
+        "c nacl",
+        "chloride",
+    ),
+    {name: unit for name, unit in CONCENTRATION.units.items() if not unit.by_mass}
+    | dict(units(("g/L", 1 / NACL_G_PER_MOL), ("wt%|%|% w/v|% w/w", 10 / NACL_G_PER_MOL))),
+    hinted_by=r"nacl|chloride|salinity|salt",
+    needs_unit=_are_too_high_for_molar,
+)
 # As in a logger's heading `Glycine 10 mM`.
 IN_A_LABEL = re.compile(r"[\s_(\[,]+(\d+(?:[.,]\d+)?[\s_]*(?:[mµμun]?M|ppm|[mµu]?(?:g|mol)/[Ll]))(?![A-Za-z])[)\]]?")
 
@@ -68,14 +87,17 @@ Dose = float | GramsPerLitre
 
 def given_in(row: Row) -> Dose | None:
     if not row.given("concentration"):
-        return None
+        grams = row.quantity("grams_per_litre")
+        return None if grams is None else GramsPerLitre(grams)
     value, unit = row.measure(row.layout.matches["concentration"])
     return GramsPerLitre(value) if value and unit and unit.by_mass else value
 
 
-def grams_per_mole(batch: Batch | None) -> float | None:
-    """Of the parent, as the bottle holds it."""
-    return batch.formula_weight / batch.parents_per_formula if batch else None
+def amount(dose: Dose | None, batch: Batch | None) -> dict[str, float | None]:
+    """The fields of a `Dosed`. Only a substance without a structure stays in g/L."""
+    if isinstance(dose, GramsPerLitre) and batch and not batch.smiles:
+        return {"concentration_M": None, "grams_per_litre": dose.value}
+    return {"concentration_M": molar(dose, batch.grams_per_mole if batch else None), "grams_per_litre": None}
 
 
 def molar(dose: Dose | None, weight: float | None) -> float | None:
@@ -85,3 +107,7 @@ def molar(dose: Dose | None, weight: float | None) -> float | None:
     if weight is None:
         raise Refusal("A concentration by mass needs the formula weight of a batch in this form: give its structure.")
     return float(f"{dose.value / weight:.6g}")
+
+
+def in_words(dose: Dose, weight: float | None) -> str:
+    return f"{dose.value:g} g/L" if isinstance(dose, GramsPerLitre) and not weight else f"{molar(dose, weight):g} M"

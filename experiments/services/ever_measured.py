@@ -3,11 +3,12 @@
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Model
+from django.db.models import Model, Q
 from django.db.models.functions import Coalesce, Left
 
 from core import audit
-from experiments.models import Assay, Experiment, Result, Run
+from experiments.models import Assay, Experiment, Result, ResultComponent, Run
+from experiments.models.bench import has_measurements
 from registry.chemistry.identifiers import SKELETON
 from registry.models import Batch, Compound
 
@@ -15,8 +16,10 @@ from registry.models import Batch, Compound
 def skeletons(assay: Assay) -> set[str]:
     """Their keys without stereo."""
     experiments = _ever(Experiment, "id", assay=assay)
-    batches = _ever(Run, "batch", experiment__in=experiments, times_h__len__gt=0, batch__isnull=False)
+    batches = _ever(Run, "batch", has_measurements(), experiment__in=experiments, batch__isnull=False)
     compounds = _ever(Result, "compound", assay=assay) | _present_or_deleted(Batch, batches, "compound")
+    # A mixture tells something about each of its components.
+    compounds |= _ever(ResultComponent, "compound", result__in=_ever(Result, "id", assay=assay))
     # An alias's own structure may have been a mistake.
     return _present_or_deleted(Compound, compounds, Left(Coalesce("merged_into__inchikey", "inchikey"), SKELETON))
 
@@ -27,9 +30,13 @@ def had_result(assay: Assay, compound: Compound, before: datetime) -> bool:
     return audit.events(Result).filter(assay=assay, compound__in=ids, pgh_created_at__lt=before).exists()
 
 
-def _ever(model: type[Model], column: str, **lookup: Any) -> set[int]:
+def _ever(model: type[Model], column: str, *conditions: Q, **lookup: Any) -> set[int]:
     tables = (model._default_manager.order_by(), audit.events(model))
-    return {value for rows in tables for value in rows.filter(**lookup).values_list(column, flat=True).distinct()}
+    return {
+        value
+        for rows in tables
+        for value in rows.filter(*conditions, **lookup).values_list(column, flat=True).distinct()
+    }
 
 
 def _present_or_deleted(model: type[Model], ids: set[int], column: Any) -> set[Any]:

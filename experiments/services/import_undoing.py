@@ -17,7 +17,9 @@ from experiments.models import (
     ReactionResult,
     ReferenceLevel,
     Result,
+    ResultComponent,
     Run,
+    RunComponent,
     RunEvaluation,
 )
 from experiments.services import evaluation
@@ -46,10 +48,12 @@ def _evaluated_anew(upload: Import) -> Iterator[None]:
         evaluation.refresh(assay, [experiment_id for assay_id, experiment_id in experiments if assay_id == assay.id])
 
 
-RULES.own += [Experiment, Run, Result, ReactionResult]
+RULES.own += [Experiment, Run, RunComponent, Result, ResultComponent, ReactionResult]
 RULES.shared += [Material, Protocol, Assay]
 RULES.extended += [Run]
 RULES.derived |= {RunEvaluation: Q(), ReferenceLevel: Q(), Result: Q(origin=Result.Origin.MEASURED)}
+RULES.derived |= {ResultComponent: Q(result__origin=Result.Origin.MEASURED)}
+RULES.details += [RunComponent, ResultComponent]
 RULES.named_by |= {Run: "experiment"}
 RULES.dependants += [_signed_off]
 RULES.around += [_evaluated_anew]

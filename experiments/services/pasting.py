@@ -10,7 +10,8 @@ from core.tables.choices import Choices
 from core.tables.columns import count_known
 from core.tables.rows import Layout, Row, rows
 from core.tables.table import Record, Table
-from experiments.services import grid, run_columns
+from experiments.services import components, grid, run_columns
+from registry.services.naming import COLUMNS as COLUMNS_NAMING
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ def _below_headings(headings: list[str], lines: list[list[str]]) -> PastedBlock:
     sources = {name: name for name in layout.matches if name in grid.HEADINGS} | dict(
         zip(["compound"], naming, strict=False)
     )
-    found = [[_cell(row, source) for source in sources.values()] for row in rows(table, layout)]
+    found = [[_cell_of_all(row, name, source) for name, source in sources.items()] for row in rows(table, layout)]
     if (
         "flask" in sources
         and (labels := [row[list(sources).index("flask")].casefold() for row in found])
@@ -68,9 +69,20 @@ def _below_headings(headings: list[str], lines: list[list[str]]) -> PastedBlock:
         for source in sources.values()
         for heading in (layout.matches[source].heading, layout.matches[source].unit_heading)
     }
+    used |= {one.heading for name, one in layout.matches.items() if name[-1].isdigit()}
     unused = [heading for at, heading in enumerate(headings) if heading not in used and any(line[at] for line in lines)]
     remark = f"Not pasted, since the grid has no such column: {', '.join(unused)}." if unused else ""
     return PastedBlock(list(sources), found, remark)
+
+
+def _cell_of_all(row: Row, name: str, source: str) -> str:
+    """The grid has one cell for all components of a mixture."""
+    further = list(components.further_rows(row)) if name in grid.SOLUTION else []
+    if name == "compound":
+        others = [next(filter(None, (part.given(column.name) for column in COLUMNS_NAMING))) for part in further]
+    else:
+        others = [_cell(part, name) if name in part.layout.matches else "" for part in further]
+    return " + ".join([_cell(row, source), *others])
 
 
 def _cell(row: Row, name: str) -> str:

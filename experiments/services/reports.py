@@ -21,14 +21,18 @@ class Reports:
     def __init__(self, stored: Iterable[tuple[Any, ...]]) -> None:
         """Each is an identity, followed by the other columns."""
         self._extras: defaultdict[tuple[Any, ...], list[dict[str, str]]] = defaultdict(list)
+        self._drawings: dict[tuple[Any, int], str] = {}
         for *identity, extra in stored:
             self._extras[tuple(map(_as_exported, identity))].append(extra)
 
-    def add(self, identity: Iterable[Any], extra: dict[str, str]) -> bool:
-        """Returns whether it is new."""
-        alike = self._extras[tuple(map(_as_exported, identity))]
-        if any(all(other.get(key, cell).split() == cell.split() for key, cell in extra.items()) for other in alike):
-            return False
+    def add(self, identity: Iterable[Any], extra: dict[str, str], drawn_as: str = "") -> bool:
+        """Returns whether it is new. Two rows of one file that draw their structure differently are two reports."""
+        alike = self._extras[key := tuple(map(_as_exported, identity))]
+        for place, other in enumerate(alike):
+            agrees = all(other.get(heading, cell).split() == cell.split() for heading, cell in extra.items())
+            if agrees and self._drawings.setdefault((key, place), drawn_as) == drawn_as:
+                return False
+        self._drawings[key, len(alike)] = drawn_as
         alike.append(extra)
         return True
 

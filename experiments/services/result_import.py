@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date
-from statistics import median
 from typing import Any
 
 from django import forms
@@ -14,54 +13,70 @@ from core import bulk, imports
 from core.errors import Refusal
 from core.imports import RowOutcome, Status
 from core.tables.choices import Choices, Doubt
-from core.tables.columns import Column, units
+from core.tables.columns import Column
 from core.tables.reading import Wanted
 from core.tables.rows import Layout, Row, first_rows
 from core.tables.source import Source
 from core.tables.table import Table
-from experiments.models import Assay, Protocol, Result
-from experiments.services import assay_finding, doses, evaluation, reports, results, run_columns
+from experiments.efficiency.conditions import Conditions
+from experiments.models import Assay, Protocol, Result, ResultComponent
+from experiments.services import (
+    assay_finding,
+    assays,
+    components,
+    doses,
+    evaluation,
+    quantities,
+    reports,
+    result_export,
+    results,
+    run_columns,
+)
 from experiments.services.assay_finding import AssayFinder
 from experiments.services.doses import Dose
 from experiments.services.reports import Reports
 from registry.chemistry import form_names, identifiers, parents
 from registry.chemistry.files import read_structures
-from registry.models import Batch
 from registry.services import naming
 
-
-def look_like_fractions(numbers: Sequence[float]) -> bool:
-    return max(numbers) <= 1.05 and median(map(abs, numbers)) <= 3 and not all(one.is_integer() for one in numbers)
-
-
-EFFICIENCY_UNITS = units(("%|percent|pct", 1), ("fraction", 100))
-CONDITIONS = (Column("ph", company=r"initial|solution|value"), run_columns.TIME, run_columns.NUMBERS["temperature_c"])
-COLUMNS = (
+SOLUTE = (
     *naming.COLUMNS,
-    Column(
-        "sd",
-        ("ie sd", "ie std", "std", "stdev", "std dev", "standard deviation"),
-        EFFICIENCY_UNITS,
-        company=r"ie|inhibition|efficiency",
-    ),
-    Column(
-        "ie",
-        ("inhibition efficiency", "efficiency", "mean ie", "inhibition", "η", "protection efficiency"),
-        EFFICIENCY_UNITS,
-        company=r"mean|average|avg|corrosion|inhibit(ing|or)",
-        open_ended=True,
-        needs_unit=look_like_fractions,
-    ),
-    Column("n", ("replicates",), company=r"number|no"),
-    doses.CONCENTRATION,
+    *doses.COLUMNS,
     Column("form", ("salt form", "counter ion"), hinted_by=r"salt|salz\w*|counter\w*|cation|form"),
+)
+# By the field that each fills.
+CONDITIONS = {
+    "ph": Column("ph", company=r"initial|solution|value", hinted_by="ph"),
+    "temperature_c": replace(run_columns.NUMBERS["temperature_c"], looks_like=None),
+    "time_h": run_columns.TIME,
+    "salt_M": doses.SALT,
+}
+OTHER_COLUMNS = (
+    *CONDITIONS.values(),
+    *components.numbered(SOLUTE),
+    Column("n", ("replicates",), company=r"number|no"),
     reports.SOURCE,
     Column("date", ("year",)),
     *assay_finding.COLUMNS,
-    *CONDITIONS,
+    *assay_finding.QUANTITY_COLUMNS,
 )
-NO_CONCENTRATION = "The file gives no concentration, so the protocol's is taken and marked as a default."
-IDENTITY = ("compound_id", "form", "concentration_M", "value", "sd", "n", "source", "date")
+NO_CONCENTRATION = (
+    "The file gives no concentration. Where the protocol has one, that is taken and marked as a default; "
+    "otherwise it stays unknown."
+)
+
+
+def _identity(result: Result) -> tuple[Any, ...]:
+    solution = (value for part in result.solution for value in part)
+    return (
+        *solution,
+        *vars(result.known_conditions).values(),
+        result.value,
+        result.sd,
+        result.n,
+        result.source,
+        result.date,
+    )
 
 
 def with_unit_of(layout: Layout, leader: str, followers: Sequence[str]) -> Layout:
@@ -73,18 +88,17 @@ def with_unit_of(layout: Layout, leader: str, followers: Sequence[str]) -> Layou
     return replace(layout, matches={**layout.matches, **shared})
 
 
-@dataclass(frozen=True)
-class ParsedResult:
-    fields: dict[str, Any]
-    dose: Dose | None
+def _form_in(row: Row) -> str:
+    # `Na` is sodium, and `NA` is how a program writes an empty cell.
+    return form_names.read_salt(row.text("form") if row.text("form") in ("Na", "na") else row.given("form"))
 
 
 @imports.register
-class ResultImporter(imports.Importer[ParsedResult]):
+class ResultImporter(imports.Importer[dict[str, Any]]):
     kind = "results"
     permission = "experiments.add_result"
-    columns = COLUMNS
-    needs = [["ie"], [column.name for column in naming.COLUMNS]]
+    columns = (*quantities.columns(), *OTHER_COLUMNS)
+    needs = [["ie", "value"], [column.name for column in naming.COLUMNS]]
     sheets_told_apart_by = ["assay", "metal", "alloy"]
 
     class Options(forms.Form):
@@ -99,6 +113,8 @@ class ResultImporter(imports.Importer[ParsedResult]):
         super().__init__(options)
         self.finder = naming.BatchFinder()
         self.assays = AssayFinder(self.options["assay"])
+        named = assays.find(self.options["assay"]) if self.options["assay"] else None
+        self.columns = (*quantities.columns(named), *OTHER_COLUMNS)
         self.reports: dict[Assay, Reports] = {}
         self.changed: set[Assay] = set()
         self.derived: Sequence[str] = ()
@@ -109,10 +125,11 @@ class ResultImporter(imports.Importer[ParsedResult]):
 
     def layout(self, table: Table, choices: Choices) -> Layout:
         if {"power_db", "origin"} <= set(table.headings):  # an export, whose efficiencies are in percent
-            self.derived = results.DERIVED
+            self.derived = result_export.DERIVED
             choices = replace(choices, units={"ie": "%", **choices.units})
         choices = reports.for_export(table, choices, self.derived)
         layout = with_unit_of(super().layout(table, choices), "ie", ["sd"])
+        components.check_headings(layout, table.headings)
         for row in first_rows(table, layout):
             with suppress(Refusal):
                 self.doses |= set(filter(None, [doses.given_in(row)]))
@@ -124,11 +141,7 @@ class ResultImporter(imports.Importer[ParsedResult]):
             raise Refusal("Name the assay, or give the file a column 'assay' or 'alloy'.")
 
     def doubts(self, first_rows: Sequence[Row]) -> list[Doubt]:
-        matches = first_rows[0].layout.matches if first_rows else {}
-        own = [matches[column.name].heading for column in CONDITIONS if column.name in matches]
-        question = "A result has its protocol's conditions. May '{}' be kept beside it, and otherwise be ignored?"
-        conditions = [Doubt(question.format(heading), [("ignore", heading)], headings=[heading]) for heading in own]
-        return [*self.assays.doubts(first_rows), *conditions]
+        return self.assays.doubts(first_rows)
 
     def plan(self, first_rows: Sequence[Row]) -> list[str]:
         lacks = first_rows and "concentration" not in first_rows[0].layout.matches
@@ -137,89 +150,97 @@ class ResultImporter(imports.Importer[ParsedResult]):
     def about_unused(self, layout: Layout, table: Table) -> str:
         return "" if self.derived else super().about_unused(layout, table)
 
-    def parse(self, row: Row) -> ParsedResult:
-        value, n = row.quantity("ie"), row.quantity("n")
-        if value is None:
-            raise Refusal("The row has no efficiency.")
-        if n is not None and not n.is_integer():
+    def parse(self, row: Row) -> dict[str, Any]:
+        """The fields that do not depend on the assay or the registry."""
+        if (n := row.quantity("n")) is not None and not n.is_integer():
             raise Refusal(f"The number of replicates cannot be {n:g}.")
         year = re.fullmatch(r"([12]\d{3})([.,]0+)?", row.text("date"))
-        # `Na` is sodium, and `NA` is how a program writes an empty cell.
-        form = row.text("form") if row.text("form") in ("Na", "na") else row.given("form")
-        fields = {
-            "value": value,
-            "sd": row.quantity("sd"),
+        return {
             "n": None if n is None else int(n),
-            "form": form_names.read_salt(form),
             "source": results.checked_source(row.given("source")),
             "date": date(int(year[1]), 1, 1) if year else row.day("date"),
             "extra": reports.other_columns(row, self.derived),
+            **{field: row.quantity(column.name) for field, column in CONDITIONS.items()},
         }
-        return ParsedResult(fields, doses.given_in(row))
 
-    def _set_concentration(self, result: Result, dose: Dose | None, weight: float | None, protocol: Protocol) -> None:
+    def _check_empty_dose(self, row: Row, protocol: Protocol) -> None:
         # Beside other values, an empty cell may as well mean "as above" or "not known".
-        if dose is None and self.doses - {protocol.concentration_M} and not self.options["empty_is_default"]:
-            raise Refusal(run_columns.about_empty("The row", "concentration", f"{protocol.concentration_M:g} M"))
-        if (molar := doses.molar(dose, weight)) is not None:
-            result.concentration_M = molar
-        result.fill("concentration_M", protocol.concentration_M)
+        usual = protocol.concentration_M
+        if usual and doses.given_in(row) is None and self.doses - {usual} and not self.options["empty_is_default"]:
+            raise Refusal(run_columns.about_empty("The row", "concentration", f"{usual:g} M"))
 
-    def as_stored(self, row: Row, parsed: ParsedResult) -> dict[str, Any]:
-        assay, (named, weight) = self.assays.existing(row), naming.describe(row)
-        protocol = assay.protocol if assay and assay.protocol_id else Protocol()
-        result = Result(**parsed.fields)
-        self._set_concentration(result, parsed.dose, weight, protocol)
+    def _assay_as_it_will_be(self, row: Row) -> Assay:
+        assay = self.assays.existing(row) or self.assays.draft(row)
+        assay.require(Assay.Kind.COMPOUNDS)
+        if not assay.id and assay.measures_efficiency and row.given("value") and not row.given("ie"):
+            raise Refusal(
+                f"The assay {assay} is new, and '{row.layout.matches['value'].heading}' does not say what is measured: "
+                "add the assay with its quantity first, or head the column 'IE'."
+            )
+        return assay
+
+    def as_stored(self, row: Row, parsed: dict[str, Any]) -> dict[str, Any]:
+        assay = self._assay_as_it_will_be(row)
+        value, sd = quantities.value_and_sd(row, assay)
+        self._check_empty_dose(row, assay.protocol)
+        names, amounts = components.described(row, doses.given_in(row), assay.protocol.concentration_M)
         return {
-            "Assay": self.assays.name_for(row),
-            "Compound": named,
-            "Salt form": result.form,
-            "Conc. (M)": result.shown("concentration_M"),
-            "IE (%)": result.value,
-            "SD": result.sd,
-            "n": result.n,
-            "Source": result.source,
-            "Date": result.date,
-            "Other columns": result.extra,
+            "Assay": assay.name,
+            "Compound": names,
+            "Salt form": _form_in(row),
+            "Concentration": amounts,
+            "Conditions": str(Conditions(*map(parsed.get, CONDITIONS))),
+            assay.quantity_label: value,
+            "SD": sd,
+            "n": parsed["n"],
+            "Source": parsed["source"],
+            "Date": parsed["date"],
+            "Other columns": parsed["extra"],
         }
 
-    def write(self, batch: Sequence[tuple[Row, ParsedResult]]) -> Iterator[RowOutcome]:
+    def write(self, batch: Sequence[tuple[Row, dict[str, Any]]]) -> Iterator[RowOutcome]:
         new = []
-        for row, report in batch:
+        for row, fields in batch:
             try:
-                result = self._result(row, report)
+                result = self._result(row, fields)
             except Refusal as refusal:
                 yield RowOutcome(Status.REJECTED, str(refusal))
                 continue
-            is_new = self.reports[result.assay].add((getattr(result, name) for name in IDENTITY), result.extra)
-            if is_new:
+            if is_new := self.reports[result.assay].add(_identity(result), result.extra, row.text("smiles")):
                 self.changed.add(result.assay)
                 new.append(result)
-            message = " ".join([*result.flags, *self.finder.take_remarks()])
+            message = " ".join(dict.fromkeys([*result.flags, *self.finder.take_remarks()]))
             yield RowOutcome(Status.NEW if is_new else Status.EXISTING, message, identifiers.code(result.compound_id))
         bulk.insert_rows(Result, new)
+        components.store(new)
 
-    def _result(self, row: Row, report: ParsedResult) -> Result:
+    def _result(self, row: Row, fields: dict[str, Any]) -> Result:
+        if not row.given("ie"):
+            quantities.value_and_sd(row, self._assay_as_it_will_be(row))  # before an assay is made for it
         assay = self.assays.assay_of(row)
         if assay not in self.reports:
             evaluation.lock(assay)
-            self.reports[assay] = Reports(assay.results.values_list(*IDENTITY, "extra"))
-        result = Result(assay=assay, **report.fields)
-        result.extra |= self.assays.not_held(row, assay)
-        result.compound_id, salt = self.finder.solute(row)
-        if salt and result.form and parents.parts_of(salt).keys() != parents.parts_of(result.form).keys():
-            raise Refusal(f"Its structure or name is that of the salt {salt}, but its form is given as {result.form}.")
-        weight = self._weight(row, result, salt) if isinstance(report.dose, doses.GramsPerLitre) else None
-        result.form = salt or result.form
-        self._set_concentration(result, report.dose, weight, assay.protocol)
+            stored = assay.results.prefetch_related("components")
+            self.reports[assay] = Reports((*_identity(one), one.extra) for one in stored)
+        value, sd = quantities.value_and_sd(row, assay)
+        result = Result(assay=assay, value=value, sd=sd, **fields, **self._component(row))
+        result.extra |= self.assays.not_held(row, assay) | quantities.unused(row, assay)
+        result.further = [ResultComponent(**self._component(one)) for one in components.further_rows(row)]
+        if result.compound.smiles:
+            self._check_empty_dose(row, assay.protocol)
         results.complete(result)
         return result
 
-    def _weight(self, row: Row, result: Result, salt: str) -> float | None:
-        if salt or not result.form:
-            return doses.grams_per_mole(self.finder.find(row))
-        bottles = Batch.objects.filter(compound=result.compound_id).order_by("id")
-        return doses.grams_per_mole(next((one for one in bottles if parents.salt_of(one.form) == result.form), None))
+    def _component(self, row: Row) -> dict[str, Any]:
+        (compound, salt), form, dose = self.finder.solute(row), _form_in(row), doses.given_in(row)
+        if salt and form and parents.parts_of(salt).keys() != parents.parts_of(form).keys():
+            raise Refusal(f"Its structure or name is that of the salt {salt}, but its form is given as {form}.")
+        batch = None
+        if isinstance(dose, doses.GramsPerLitre) and (salt or not form):
+            batch = self.finder.find(row)
+        elif isinstance(dose, doses.GramsPerLitre):
+            batch = next((one for one in compound.batches.order_by("id") if parents.salt_of(one.form) == form), None)
+        return {"compound": compound, "form": salt or form, **doses.amount(dose, batch)}
 
     def finish(self) -> list[str]:
         for assay in self.changed:

@@ -14,7 +14,7 @@ from core.tables import values
 from core.tables.columns import Column, Unit, plain, units
 from core.tables.rows import Row
 from experiments.models import Run
-from experiments.services import doses
+from experiments.services import components, doses
 from registry.services import naming
 
 USUAL_DURATIONS_H = {6, 12, 16, 18, 20, 22, 24, 48, 72, 96, 120, 168}
@@ -71,7 +71,6 @@ DATE = Column(
 )
 # By the field of a run that each fills.
 NUMBERS = {
-    "concentration_M": doses.CONCENTRATION,
     "chip_mass_g": Column(
         "mass",
         ("chip mass", "chips", "sample mass", "chip weight", "weight", "m", "einwaage"),
@@ -99,6 +98,32 @@ NUMBERS = {
         company=r"room|ambient|lab|air|atmospheric|barometric",
         hinted_by=r"press\w*|\w*druck|baro\w*",
     ),
+    "salt_M": doses.SALT,
+    "evaluated_at_h": Column("evaluated_at", ("test duration",), TIME.units),
+    "area_cm2": Column(
+        "area", ("surface", "surface area"), units(("cm2", 1), ("mm2", 0.01), ("m2", 1e4)), company=r"exposed|sample"
+    ),
+    "mass_loss_mg": Column(
+        "mass_loss",
+        ("weight loss", "δm", "δw", "dm"),
+        units(("mg|mg/cm2", 1), ("g|g/cm2", 1000), ("µg", 1e-3)),
+        hinted_by=r"loss|\w*verlust",
+    ),
+    "current_uA": Column(
+        "corrosion_current",
+        ("icorr", "jcorr", "corrosion current density", "current", "current density"),
+        units(
+            *(
+                (f"{one}A|{one}A/cm2|{one}A cm-2", factor)
+                for one, factor in (("µ", 1), ("n", 1e-3), ("m", 1e3), ("", 1e6))
+            )
+        ),
+    ),
+    "resistance_ohm": Column(
+        "polarisation_resistance",
+        ("polarization resistance", "rp", "rpol", "rct", "resistance"),
+        units(("Ω|ohm|Ω cm2|ohm cm2", 1), ("kΩ|kohm|kΩ cm2|kohm cm2", 1e3)),
+    ),
 }
 TEXTS = {
     "operator": Column("operator", ("technician",)),
@@ -111,8 +136,10 @@ TEXTS = {
     "deviation": Column("deviation"),
 }
 LOT = Column("lot", ("lot number", "batch"))
+SOLUTION = components.numbered((*naming.COLUMNS, LOT, *doses.COLUMNS))
+READINGS = ("volume", "mass_loss", "corrosion_current", "polarisation_resistance")
 # A timestamp is the time, and gives only the date if another column has the time.
-COLUMNS = (EXPERIMENT, FLASK, *naming.COLUMNS, LOT, TIME, DATE, VOLUME, *NUMBERS.values(), *TEXTS.values())
+COLUMNS = (EXPERIMENT, FLASK, *SOLUTION, TIME, DATE, VOLUME, *NUMBERS.values(), *TEXTS.values())
 
 REFERENCE = {"reference", "ref", "blank", "control", "referencesolution"}
 LONGEST_WITHOUT_UNIT_H = 240
@@ -121,11 +148,12 @@ _DEVIATIONS = {plain(text): kind.value for kind in Run.Deviation for text in (ki
 
 
 def details(row: Row) -> dict[str, Any]:
-    """The run's fields for which the row has a column: None or '' where the cell is empty."""
+    """The run's fields for which the row has a column: None or '' where the cell is empty. `dose` stands for the
+    first component's two fields."""
     matched = row.layout.matches
     found: dict[str, Any] = {field: row.quantity(one.name) for field, one in NUMBERS.items() if one.name in matched}
-    if "concentration" in matched:
-        found["concentration_M"] = doses.given_in(row)
+    if "concentration" in matched or "grams_per_litre" in matched:
+        found["dose"] = doses.given_in(row)
     found |= {field: row.given(one.name) for field, one in TEXTS.items() if one.name in matched}
     for field in ("excluded_because", "notes"):
         if plain(row.text(field)) == "nd":  # "not determined" is a reason

@@ -11,9 +11,11 @@ from core import bulk, made
 from core.errors import Refusal
 from core.tables.columns import Match
 from core.tables.rows import Layout, Row
-from experiments.models import Assay, Experiment, Run, RunEvaluation
-from experiments.models.bench import RUN_RANGES
-from experiments.services import bench, doses, evaluation, run_columns
+from experiments.models import Assay, Experiment, Run, RunComponent, RunEvaluation
+from experiments.models.assays import TIME
+from experiments.models.bench import MEASURES, RUN_RANGES
+from experiments.models.entered import AMOUNT_RANGES
+from experiments.services import bench, components, doses, evaluation, run_columns
 from experiments.services.assay_finding import AssayFinder
 from experiments.services.run_columns import Clock
 from experiments.services.run_forms import EMPTY_BURETTE_ML, Entry
@@ -26,7 +28,6 @@ MOST_VALUES_KEPT = 20
 MOST_REMARKS = 20
 # These may change along a curve. The value nearest to the protocol's time corrects the volume.
 AMBIENT = ("temperature_c", "pressure_hpa")
-STORED_FIELDS = ["times_h", "volumes_ml", *run_columns.NUMBERS, *run_columns.TEXTS, "extra", "defaults"]
 _BY_LABEL = Layout({"compound": Match(submissions.COMPOUND, "compound")})
 
 
@@ -81,12 +82,18 @@ class Drafts:
                     f"{experiment.date}: name another experiment, or leave the date out."
                 )
             run = Run(flask=entry.flask, batch=self._batch(entry))
+            run.new_components = self._further(entry) or None
             bench.check_details(run)
             draft, details = Draft(run, {}), {"flask": entry.flask}
         elif draft.taken is not entry.details and entry.row and naming.names_any(entry.row):
             batch, held = self._batch(entry), draft.run.batch
             if (batch and (batch.compound_id, batch.form)) != (held and (held.compound_id, held.form)):
                 raise Refusal(f"It holds {held or 'a reference'}, not {batch or 'a reference'}.")
+            further, held_too = (
+                [(*one.solute, one.amount) for one in parts] for parts in (self._further(entry), draft.run.further)
+            )
+            if further and further != held_too:
+                raise Refusal("Its further components are not those that it has.")
 
         time_h = self._hours(draft, entry)
         if draft.taken is not entry.details or draft.ambient_distance_h:
@@ -96,6 +103,15 @@ class Drafts:
             known = {time_h: draft.readings[time_h]} if time_h in draft.readings else {}
             bench.add_reading(details.get("deviation", draft.run.deviation), dict(known), time_h, entry.volume_ml)
             reading = {} if known else {time_h: entry.volume_ml}
+        if (
+            entry.volume_ml is None
+            and entry.time
+            and not isinstance(entry.time, Clock)
+            and details.keys() & set(MEASURES.values())
+        ):
+            details.setdefault(
+                "evaluated_at_h", draft.run.evaluated_at_h or time_h
+            )  # the time of a mass loss or a current
         if experiment.signed_off_at:
             details = {name: value for name, value in details.items() if name not in ("extra", "defaults")}
             if details or reading:
@@ -106,7 +122,9 @@ class Drafts:
         key = entry.experiment.casefold()
         if key not in self.experiments:
             if experiment := self.stored.get(key):
-                runs = list(experiment.runs.select_related("batch"))
+                runs = list(
+                    experiment.runs.select_related("batch__compound").prefetch_related("components__batch__compound")
+                )
             else:
                 experiment, runs = Experiment(assay=self.assay, name=entry.experiment), []
                 experiment.date = entry.date or experiment.date
@@ -134,9 +152,15 @@ class Drafts:
             "compound's name, or add a row 'compound' below the header."
         )
 
+    def _further(self, entry: Entry) -> list[RunComponent]:
+        parts = [(part, self.finder.find(part)) for part in components.further_rows(entry.row)] if entry.row else []
+        return [RunComponent(batch=batch, **doses.amount(doses.given_in(part), batch)) for part, batch in parts]
+
     def _hours(self, draft: Draft, entry: Entry) -> float:
         if not isinstance(entry.time, Clock):
-            return self.assay.protocol.duration_h if entry.time is None else entry.time
+            if entry.time is None and entry.volume_ml is not None:
+                return entry.details.get("evaluated_at_h") or bench.reading_time_h(draft.run, self.assay.protocol)
+            return entry.time or 0
         hours = entry.time.hours
         if draft.clock_start is None:
             if hours and (entry.volume_ml or 0) > EMPTY_BURETTE_ML:
@@ -150,10 +174,12 @@ class Drafts:
     def _new_details(self, draft: Draft, entry: Entry, time_h: float) -> dict[str, Any]:
         new: dict[str, Any] = {}
         run = draft.run
-        for name, value in entry.details.items():
+        given = dict(entry.details)
+        if (dose := given.pop("dose", None)) and run.batch is None:
+            raise Refusal("A reference has no concentration.")
+        given.update(doses.amount(dose, run.batch) if run.batch else {})
+        for name, value in given.items():
             held = getattr(run, name)
-            if name == "concentration_M" and run.batch:
-                value = doses.molar(value, doses.grams_per_mole(run.batch))
             if name in run.defaults and value is not None:
                 held = None  # nobody entered it
                 new["defaults"] = {key: one for key, one in new.get("defaults", run.defaults).items() if key != name}
@@ -162,23 +188,20 @@ class Drafts:
                 new |= {name: kept} if (kept := _with_cells(held, value | described)) != held else {}
             elif name in AMBIENT and value is not None:
                 RUN_RANGES[name].check(value)
-                distance = abs(time_h - self.assay.protocol.duration_h)
+                distance = abs(time_h - (run.evaluated_at_h or self.assay.protocol.duration_h or TIME.high))
                 if (held is None or name in draft.ambient_distance_h) and (
                     distance < draft.ambient_distance_h.get(name, float("inf"))
                 ):
                     draft.ambient_distance_h[name], new[name] = distance, value
             elif value in (None, "", held):
                 continue
-            elif name == "concentration_M" and draft.run.batch_id is None:
-                if value:
-                    raise Refusal("A reference has no concentration.")
             elif name == "notes" and held:
                 new |= {} if value in held else {name: f"{held}\n{value}"}
             elif held not in (None, ""):
                 raise Refusal(f"'{run_columns.label_of(name)}' is already given as {held}, not {value}.")
             else:
-                if name in RUN_RANGES:
-                    RUN_RANGES[name].check(value)
+                if allowed := (AMOUNT_RANGES | RUN_RANGES).get(name):
+                    allowed.check(value)
                 new[name] = value
         return new
 
@@ -194,7 +217,7 @@ class Drafts:
             for experiment, draft in new:
                 value = getattr(draft.run, name)
                 is_clear = given <= {default} or (notes_exceptions and above in (None, default))
-                if value is None and draft.readings and not is_clear:
+                if value is None and default and draft.readings and not is_clear and not draft.run.grams_per_litre:
                     flask = f"Flask {draft.run.flask} of {experiment}"
                     raise Refusal(run_columns.about_empty(flask, what, f"{default:g} {unit}"))
                 above = value or above
@@ -218,8 +241,9 @@ class Drafts:
                     except Refusal as refusal:
                         raise Refusal(f"{experiment}, flask {run.flask}: {refusal}") from None
                     runs.append(run)
-        bulk.update_rows(Run, [run for run in runs if run.id], STORED_FIELDS)
+        bulk.update_rows(Run, [run for run in runs if run.id], bench.STORED_FIELDS)
         bulk.insert_rows(Run, [run for run in runs if not run.id])
+        components.store(runs)
         ids = [experiment.id for experiment, _ in touched]
         if ids:
             evaluation.refresh(self.assay, ids)

@@ -15,7 +15,7 @@ from core.tables.choices import Choices, require_none
 from core.tables.columns import Column, Match, count_known, is_unit_like
 from core.tables.rows import Layout, Row, first_rows
 from core.tables.table import Table
-from experiments.services import doses, run_columns
+from experiments.services import components, doses, run_columns
 from experiments.services.run_columns import COLUMNS, DATE, EXPERIMENT, FLASK, NUMBERS, TEXTS, TIME, VOLUME, Clock
 from registry.services import naming
 
@@ -48,7 +48,8 @@ def form_of(table: Table, choices: Choices, columns: Sequence[Column], experimen
     telling = (FLASK, *naming.COLUMNS)
     headings = [heading for heading in table.headings if heading not in choices.ignored]
     if count_known(telling, headings) or any(choices.columns.get(column.name) for column in telling):
-        return LongForm(Layout.of(table, columns, choices), experiment, by_date=not is_chosen)
+        components.check_headings(layout := Layout.of(table, columns, choices), headings)
+        return LongForm(layout, experiment, by_date=not is_chosen)
     return WideForm(table, choices, experiment)
 
 
@@ -58,7 +59,8 @@ def _without_noise(volume_ml: float | None) -> float | None:
 
 
 class Form(ABC):
-    needs: Sequence[str]
+    # The file needs a column of each of these groups.
+    needs: Sequence[Sequence[str]]
 
     def __init__(self, layout: Layout, experiment: str) -> None:
         self.layout, self.experiment = layout, experiment
@@ -78,7 +80,7 @@ class Form(ABC):
 
 
 class LongForm(Form):
-    needs = ("flask", "volume")
+    needs = (("flask",), run_columns.READINGS)
 
     def __init__(self, layout: Layout, experiment: str, *, by_date: bool) -> None:
         super().__init__(layout, experiment)
@@ -119,7 +121,7 @@ class LongForm(Form):
 
 
 class WideForm(Form):
-    needs = ("time",)
+    needs = (("time",),)
 
     def __init__(self, table: Table, choices: Choices, experiment: str) -> None:
         names = {column.name for column in SHARED}
@@ -180,7 +182,7 @@ def _described_by(row: Row, flasks: dict[str, Match]) -> Match | None:
 def _dose_in(label: str) -> dict[str, Any]:
     if found := doses.IN_A_LABEL.search(label):
         layout = Layout({"concentration": Match(doses.CONCENTRATION, label)})
-        return {"concentration_M": doses.given_in(Row(0, {label: found[1].replace("_", " ")}, layout))}
+        return {"dose": doses.given_in(Row(0, {label: found[1].replace("_", " ")}, layout))}
     return {}
 
 

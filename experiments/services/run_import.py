@@ -17,7 +17,7 @@ from core.tables.rows import Layout, Row, first_rows
 from core.tables.source import Source
 from core.tables.table import Table
 from experiments.models import Assay, Experiment, Protocol
-from experiments.services import assay_finding, assays, doses, run_columns, run_forms
+from experiments.services import assay_finding, assays, components, doses, run_columns, run_forms
 from experiments.services.assay_finding import AssayFinder
 from experiments.services.run_columns import Clock
 from experiments.services.run_drafts import Drafts
@@ -30,7 +30,7 @@ class RunImporter(imports.Importer[list[Entry]]):
     kind = "runs"
     permission = "experiments.add_run"
     columns = (*run_columns.COLUMNS, *assay_finding.COLUMNS)
-    needs = [["volume", "time"]]
+    needs = [[*run_columns.READINGS, "time"]]
     sheets_told_apart_by = ["experiment", "date"]
 
     class Options(forms.Form):
@@ -80,7 +80,7 @@ class RunImporter(imports.Importer[list[Entry]]):
         return stored <= given or given <= stored
 
     def check(self, layout: Layout) -> None:
-        if missing := [name for name in self.form.needs if name not in layout.matches]:
+        if missing := [names[0] for names in self.form.needs if not set(names) & set(layout.matches)]:
             raise Refusal(
                 f"The file has no column headed {' or '.join(missing)}. It needs flask, compound and volume, "
                 "or else time and a column for each flask."
@@ -115,29 +115,29 @@ class RunImporter(imports.Importer[list[Entry]]):
         protocol = assay.protocol if assay and assay.protocol_id else Protocol()
         shown: dict[str, Any] = {"Experiment": parsed[0].experiment if parsed else ""}
         for entry in parsed:
-            named, weight = "", None
-            if entry.row and naming.names_any(entry.row):
-                named, weight = (
-                    ("Reference", None) if run_columns.is_reference(entry.row) else naming.describe(entry.row)
-                )
             details = {name: value for name, value in entry.details.items() if value not in (None, "", {})}
-            if isinstance(dose := details.get("concentration_M"), doses.GramsPerLitre):
-                details["concentration_M"] = doses.molar(dose, weight) if weight else f"{dose.value:g} g/L"
+            named, amounts = self._solution(entry, details.pop("dose", None), protocol)
             time = row.text("time") if isinstance(entry.time, Clock) else entry.time
             if len(self.form.needs) == 1:
-                described = named or "; ".join(map(str, details.values()))
+                described = named or amounts or "; ".join(map(str, details.values()))
                 shown |= {"Time (h)": time, f"{entry.flask} (mL)": described if time is None else entry.volume_ml}
                 continue
-            if named and named != "Reference":
-                details.setdefault("concentration_M", f"{protocol.concentration_M:g} (default)")
             if named:
                 details.setdefault("chip_mass_g", f"{protocol.chip_mass_g:g} (default)")
-            shown |= {"Flask": entry.flask, "Compound": named}
+            shown |= {"Flask": entry.flask, "Compound": named, "Concentration": amounts}
             shown |= {run_columns.label_of(name): value for name, value in details.items()}
             if entry.volume_ml is not None:
-                shown |= {"Time (h)": f"{protocol.duration_h:g} (default)" if time is None else time}
-                shown |= {"Volume (mL)": entry.volume_ml}
+                default = f"{protocol.duration_h or 0:g} (default)"
+                shown |= {"Time (h)": default if time is None else time, "Volume (mL)": entry.volume_ml}
         return shown
+
+    def _solution(self, entry: Entry, dose: doses.Dose | None, protocol: Protocol) -> tuple[str, str]:
+        """The names of its components, and their amounts."""
+        if not entry.row or not naming.names_any(entry.row):
+            return "", doses.in_words(dose, None) if dose else ""
+        if run_columns.is_reference(entry.row):
+            return "Reference", ""
+        return components.described(entry.row, dose, protocol.concentration_M)
 
     def about_unused(self, layout: Layout, table: Table) -> str:
         return super().about_unused(layout, table) if len(self.form.needs) > 1 else ""

@@ -46,7 +46,7 @@ def published(study: str) -> list[Published]:
 @transaction.atomic
 def load_study(study: str) -> Assay:
     """Adds what is missing, so it can be repeated."""
-    chips = {"alloy": "ZE41", "chip_batch": "Lamaka et al. 2017", "specific_surface_cm2_per_g": 490}
+    chips = {"metal": "Mg", "alloy": "ZE41", "chip_batch": "Lamaka et al. 2017", "specific_surface_cm2_per_g": 490}
     Material.objects.get_or_create(name__iexact="ZE41", defaults={"name": "ZE41", **chips})
     assay = assays.by_name("ZE41")
     evaluation.lock(assay)

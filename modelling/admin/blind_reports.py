@@ -14,7 +14,7 @@ from core.admin import panels
 from core.admin.figures import INHIBITOR, NEUTRAL, figure, label
 from core.admin.panels import Panel, number
 from experiments.models import Run
-from experiments.models.conditions import Conditions
+from experiments.models.setup import Setup
 from modelling.admin import charts
 from modelling.models import BlindTest, Candidate
 from modelling.services.blind_tests import lifecycle, scoring
@@ -22,7 +22,7 @@ from modelling.services.discovery.candidates import SelectionChoices
 from modelling.services.training import promotion
 from registry.admin.pictures import picture
 
-SCORES = {"n": ("Compounds", 0), "rmse": ("RMSE", 1), "mae": ("MAE", 1), "spearman": ("Rank correlation", 2)}
+SCORES = {"n": "Compounds", "rmse": "RMSE", "mae": "MAE", "spearman": "Rank correlation"}
 SHARES = {"signs_right": "Signs right", "coverage": "Inside the 80 % interval"}
 MOST_BOXES = 100
 
@@ -56,7 +56,7 @@ def page(test: BlindTest, user: Any) -> list[Panel]:
         take_back = offer("add_blindtest", "add_compounds", "Add", test.id, compounds=one.compound.code)
         if one.dropped_because:
             unmark = offer("change_blindtest", "unmark_insoluble", "Not insoluble", test.id, **query)
-            measured = [] if one.measured is None else [f"Its result is {number(one.measured)} %."]
+            measured = [] if one.measured is None else [f"Its result is {test.assay.shown(one.measured)}."]
             return panels.join(
                 format_html("<div>Dropped: {}</div>", one.dropped_because),
                 panels.notices([*measured, *(["Marked insoluble, for every assay."] if one.insoluble else [])]),
@@ -64,7 +64,7 @@ def page(test: BlindTest, user: Any) -> list[Panel]:
                 unmark if one.insoluble else "" if one.results else take_back,
             )
         if one.measured is not None:
-            return panels.join(number(one.measured), others)
+            return panels.join(panels.figure(one.measured), others)
         if one.reserve:
             return take_back
         if deviation := not_run.get(one.compound_id):
@@ -78,7 +78,16 @@ def page(test: BlindTest, user: Any) -> list[Panel]:
         )
 
     def table(rows: Sequence[Candidate], last: str) -> SafeString:
-        header = ["Structure", "Candidate", "Why", "Parent", "Conc. (M)", "Predicted IE (%)", "80 % interval", last]
+        header = [
+            "Structure",
+            "Candidate",
+            "Why",
+            "Parent",
+            "Conc. (M)",
+            f"Predicted {test.assay.quantity_label}",
+            "80 % interval",
+            last,
+        ]
         return panels.table(header, ((*_line(one), outcome(one)) for one in rows))
 
     chosen = table([one for one in candidates if not one.reserve], "Measured")
@@ -105,14 +114,14 @@ def _details(test: BlindTest, remaining: Sequence[Candidate], sealing: SafeStrin
     how = "By hand."
     if test.strategy:
         choices = SelectionChoices.of(**test.choices)
-        aim = f" for {choices.aim}" if test.strategy in ("bayesian", "exploit") else ""
+        aim = f" for {choices.aim_in(test.assay)}" if test.strategy in ("bayesian", "exploit") else ""
         how = f"From {test.catalogue or 'a deleted catalogue'}, by {test.strategy}{aim}, with seed {test.seed}."
     predictors = [
         panels.link(several[0].model) if several[0].model else f"{several[0].predictor} (your own)"
         for several in scoring.by_predictor(remaining)
     ]
     awaiting = " The others await sign-off." if test.state == BlindTest.State.MEASURED else ""
-    changes = test.sealed_conditions.changes_to(Conditions.of(test.assay)) if test.state in BlindTest.OPEN else []
+    changes = test.sealed_conditions.changes_to(Setup.of(test.assay)) if test.state in BlindTest.OPEN else []
     warnings = (
         [f"The assay now has {' and '.join(changes)}, so a result entered now does not score."] if changes else []
     )
@@ -123,7 +132,7 @@ def _details(test: BlindTest, remaining: Sequence[Candidate], sealing: SafeStrin
         "Cancelled": cancelled and panels.notices([cancelled]),
         "Results": state + awaiting,
         "Assay": panels.link(test.assay),
-        "Sealed for": panels.join(f"{test.sealed_conditions}.", panels.notices(warnings)),
+        "Sealed for": panels.join(f"{test.sealed_conditions.under(test.asked_conditions)}.", panels.notices(warnings)),
         "Chosen": f"{how}\n{test.notes}".strip(),
         "Predicted by": panels.join(format_html_join("", "<div>{}</div>", ((one,) for one in predictors)), sealing),
         "Retraining": test.scores and _retraining(test),
@@ -139,7 +148,9 @@ def _retraining(test: BlindTest) -> str:
 
 def _score(test: BlindTest, candidates: Sequence[Candidate]) -> list[Panel]:
     scores, groups = [test.scores or {}, *test.other_scores], scoring.scored_groups(test, candidates)
-    lines = [(name, *(number(one[key], digits) for one in scores)) for key, (name, digits) in SCORES.items()]
+    lines = [
+        (name, *(one[key] if key == "n" else panels.figure(one[key]) for one in scores)) for key, name in SCORES.items()
+    ]
     for key, name in SHARES.items():
         lines.append((name, *(panels.NOTHING if one[key] is None else f"{one[key]:.0%}" for one in scores)))
     table = panels.table(["", *(f"{one['predictor']}: {one['compounds']}" for one in scores)], lines)
@@ -156,7 +167,7 @@ def _score(test: BlindTest, candidates: Sequence[Candidate]) -> list[Panel]:
     step = -(-len(ranked) // MOST_BOXES)
     return [
         Panel("Score", panels.join(dropped, table), note, wide=False),
-        Panel("Errors", _errors(groups), "Each predictor's, by compound.", wide=False),
+        Panel("Errors", _errors(groups, test.assay.quantity_label), "Each predictor's, by compound.", wide=False),
         Panel(
             "Sealed predictions",
             charts.parity(
@@ -176,7 +187,7 @@ def _score(test: BlindTest, candidates: Sequence[Candidate]) -> list[Panel]:
     ]
 
 
-def _errors(groups: Sequence[scoring.ScoredGroup]) -> SafeString:
+def _errors(groups: Sequence[scoring.ScoredGroup], quantity: str) -> SafeString:
     boxes = [
         {
             "type": "box",
@@ -190,7 +201,7 @@ def _errors(groups: Sequence[scoring.ScoredGroup]) -> SafeString:
         for group in groups
     ]
     axis = {"autorange": "reversed", "type": "category"}
-    return figure(boxes, x="Predicted − measured IE (%)", y="", height=140 + 60 * len(boxes), yaxis=axis)
+    return figure(boxes, x=f"Predicted − measured {label(quantity)}", y="", height=140 + 60 * len(boxes), yaxis=axis)
 
 
 def _line(candidate: Candidate) -> tuple[str, ...]:
@@ -204,6 +215,6 @@ def _line(candidate: Candidate) -> tuple[str, ...]:
         candidate.reason,
         panels.join(panels.link(candidate.parent), f" ({number(candidate.similarity, 3)})" if candidate.parent else ""),
         f"{candidate.concentration_M:g}",
-        panels.join(number(sealed.value), panels.notices([] if sealed.in_domain else ["Out of domain"])),
-        panels.unbroken(f"{number(sealed.low, 0)} to {number(sealed.high, 0)}"),
+        panels.join(panels.figure(sealed.value), panels.notices([] if sealed.in_domain else ["Out of domain"])),
+        panels.unbroken(f"{panels.figure(sealed.low)} to {panels.figure(sealed.high)}"),
     )

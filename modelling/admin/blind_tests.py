@@ -9,7 +9,7 @@ from core.admin import extensions
 from core.admin.base import ReadOnlyAdmin
 from core.admin.imports import import_button
 from core.admin.operations import link, never, operation
-from core.admin.panels import Panel, number
+from core.admin.panels import Panel, figure
 from core.downloads import csv_download
 from experiments.models import Assay
 from modelling.admin import blind_reports
@@ -52,7 +52,7 @@ class BlindTestAdmin(ReadOnlyAdmin):
 
     @display(description="RMSE")
     def rmse(self, test: BlindTest) -> str:
-        return number(test.scores and test.scores["rmse"])
+        return figure(test.scores and test.scores["rmse"])
 
     def panels(self, request: HttpRequest, test: BlindTest) -> list[Panel]:
         return blind_reports.page(test, request.user)
@@ -81,7 +81,7 @@ class BlindTestAdmin(ReadOnlyAdmin):
         permission="experiments.add_experiment",
         icon="science",
         form=SetUpForm,
-        offered=_is_open,
+        offered=lambda test: _is_open(test) and test.assay.measures_efficiency,
         main=True,
         explanation="Each experiment gets its references, and empty flasks for the replicates of its compounds.",
     )

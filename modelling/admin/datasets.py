@@ -10,6 +10,8 @@ from core.admin.base import ReadOnlyAdmin
 from core.admin.operations import link, operation
 from core.admin.panels import Panel, figure
 from core.downloads import csv_download
+from experiments.admin.result_panels import contradiction_panel
+from experiments.services import relations
 from modelling import kinds
 from modelling.admin import evaluations, reports
 from modelling.admin.assays import TRAIN, of_compounds, training_form
@@ -32,6 +34,7 @@ class DatasetAdmin(ReadOnlyAdmin):
         return [
             Panel("Dataset", panels.facts(details)),
             evaluations.panel(dataset),
+            *(contradiction_panel(relations.contradictions_in(dataset.assay)) if of_compounds(dataset) else ()),
             *_unscored(dataset),
             _rows(dataset),
         ]
@@ -81,8 +84,8 @@ def _unscored(dataset: Dataset) -> Iterator[Panel]:
     auxiliary = dataset.rows.filter(auxiliary=True)
     elsewhere = auxiliary.filter(assay=dataset.assay)
     omitted = [(one["compound"], one["concentration_M"], figure(one["ie"]), one["reason"]) for one in dataset.left_out]
-    reason = "Another is nearer to the protocol's concentration. Only the recipe 'best' learns from this one."
-    omitted += [(row.name, row.concentration_m, figure(row.value), reason) for row in elsewhere]
+    reason = "Another is nearer to the usual concentration and conditions. Only the recipe 'best' learns from this one."
+    omitted += [(row.name, row.conditions["concentration_M"], figure(row.value), reason) for row in elsewhere]
     if omitted:
         header = ["Compound", "Conc. (M)", dataset.assay.quantity_label, "Reason"]
         yield Panel(f"Left out ({len(omitted):,})", panels.table(header, omitted[:ROWS_SHOWN]))

@@ -85,7 +85,7 @@ class LandscapeAdmin(ReadOnlyAdmin):
     def card(self, request: HttpRequest, object_id: int) -> HttpResponse:
         landscape, compound = self._point(request, object_id)
         value = landscapes.efficiencies(landscape.assay, compound).get(compound.id)
-        result = "Untested" if value is None else f"IE {number(value, 0)} %"
+        result = "Untested" if value is None else f"{landscape.assay.quantity or 'IE'} {landscape.assay.shown(value)}"
         return HttpResponse(format_html("{}<div>{}</div><b>{}</b>", picture(compound.smiles), compound, result))
 
     def nearest(self, request: HttpRequest, object_id: int) -> HttpResponse:
@@ -97,7 +97,7 @@ class LandscapeAdmin(ReadOnlyAdmin):
         except Refusal as refusal:
             return HttpResponse(panels.notices([str(refusal)]))
         lines = (_line(one, found.concentration_m, request.user.has_perm(PROPOSE)) for one in found.neighbours)
-        header = ["Structure", "Compound", "IE (%)", ""]
+        header = ["Structure", "Compound", landscape.assay.quantity_label, ""]
         # The basket posts these two, so that what is sealed is what this shows.
         predictor = found.model and format_html(
             '<p class="eu-note" data-version="{}" data-molar="{}">Predicted by {} at {} M.</p>',
@@ -126,10 +126,10 @@ def _line(neighbour: NearbyCompound, molar: float, may_add: bool) -> tuple[str, 
     doubt = ["May not dissolve"] if neighbour.solubility_m < molar else []
     predicted, choice = found.message or "No model yet", ""
     if found.prediction is not None:
-        interval = f"{number(found.low, 0)} to {number(found.high, 0)}"
+        interval = f"{panels.figure(found.low)} to {panels.figure(found.high)}"
         domain = panels.notices([] if found.in_domain else ["Out of domain"])
         predicted = format_html(
-            '<b>{}</b><div class="eu-interval">{}</div>{}', number(found.prediction, 0), interval, domain
+            '<b>{}</b><div class="eu-interval">{}</div>{}', panels.figure(found.prediction), interval, domain
         )
         if may_add:
             choice = format_html('<button class="eu-button eu-quiet" data-compound="{}">Pick</button>', compound.code)
@@ -171,13 +171,17 @@ def _figure(landscape: Landscape) -> SafeString:
     values = [measured[one] for one in found.ids[tested].tolist()]
     # Inhibitors end at 100 % and accelerators do not, so each side has its own stretch of the scale.
     lowest, highest = min(-1, float(np.quantile([*values, 0], 0.05))), max([1, *values])
+    scale = [[0, ACCELERATOR], [lowest / (lowest - highest), "#f3f4f6"], [1, INHIBITOR]]
+    if landscape.assay.quantity and values:
+        lowest, highest, scale = min(values), max(values), [[0, ACCELERATOR], [0.5, "#f3f4f6"], [1, INHIBITOR]]
     marker = {
         "size": 11,
+        "reversescale": landscape.assay.sign < 0,
         "color": values,
         "cmin": lowest,
         "cmax": highest,
-        "colorscale": [[0, ACCELERATOR], [lowest / (lowest - highest), "#f3f4f6"], [1, INHIBITOR]],
-        "colorbar": {"title": {"text": "IE (%)"}, "thickness": 12, "outlinewidth": 0},
+        "colorscale": scale,
+        "colorbar": {"title": {"text": label(landscape.assay.quantity_label)}, "thickness": 12, "outlinewidth": 0},
         "line": {"color": "#4b5563", "width": 1},
     }
     traces.append(trace("Tested", tested, marker))

@@ -71,7 +71,7 @@ class Kind(ABC):
     # The columns of a file of queries. The first names what is predicted.
     queries: Wanted
 
-    def recipe(self, name: str, vote: Mapping[str, Any] | None = None) -> Recipe:
+    def recipe(self, assay: Assay, name: str, vote: Mapping[str, Any] | None = None) -> Recipe:
         """Today's recipe of this name, with these settings for its vote."""
         return replace(self.recipes[name], features=Selection(**vote)) if vote else self.recipes[name]
 
@@ -91,6 +91,10 @@ class Kind(ABC):
     @abstractmethod
     def cells(self, row: DatasetRow) -> dict[str, Any]:
         """The columns with which every download names a row."""
+
+    def last_cells(self, row: DatasetRow) -> dict[str, Any]:
+        """Those with which a dataset's own download ends."""
+        return {}
 
     @abstractmethod
     def conditions(self, row: DatasetRow) -> dict[str, str]:

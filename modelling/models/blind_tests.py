@@ -9,8 +9,9 @@ from django.utils import timezone
 
 from core import audit
 from core.constraints import frozen
+from experiments.efficiency.conditions import Conditions
 from experiments.models import Assay, Experiment
-from experiments.models.conditions import Conditions
+from experiments.models.setup import Setup
 from modelling.models.versions import TrainedModel
 from registry.models import Batch, Catalogue, Compound
 
@@ -34,6 +35,7 @@ class BlindTest(models.Model):
     choices = models.JSONField(default=dict, help_text="The selection's aim and filters.")
     notes = models.TextField(blank=True, help_text="What the selection passed over.")
     conditions = models.JSONField(help_text="The assay's material and protocol when the predictions were sealed.")
+    usual_conditions = models.JSONField(default=dict, help_text="The pH and so on that the predictions are for.")
     state = models.CharField(max_length=20, choices=State, default=State.PROPOSED)
     scores = models.JSONField(null=True, help_text="Of its model, on the new compounds if there are any.")
     other_scores = models.JSONField(
@@ -49,7 +51,7 @@ class BlindTest(models.Model):
         ordering = ["-id"]
         constraints = [models.UniqueConstraint(fields=["assay", "round"], name="one_blind_test_per_round")]
         triggers = [
-            pgtrigger.ReadOnly(name="sealed", fields=["assay", "model", "conditions"]),
+            pgtrigger.ReadOnly(name="sealed", fields=["assay", "model", "conditions", "usual_conditions"]),
             pgtrigger.Protect(
                 name="cancelled",
                 operation=pgtrigger.UpdateOf("cancelled_at", "cancelled_because"),
@@ -61,8 +63,12 @@ class BlindTest(models.Model):
         return f"{self.assay} blind test {self.round}"
 
     @property
-    def sealed_conditions(self) -> Conditions:
-        return Conditions(**self.conditions)
+    def sealed_conditions(self) -> Setup:
+        return Setup(**self.conditions)
+
+    @property
+    def asked_conditions(self) -> Conditions:
+        return Conditions(**self.usual_conditions).within(self.sealed_conditions.conditions)
 
     @property
     def chosen(self) -> list["Candidate"]:

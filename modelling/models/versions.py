@@ -9,6 +9,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
 from core.constraints import frozen
+from experiments.efficiency.conditions import Conditions
 from experiments.models import Assay
 from modelling.science.validation.recipes import Recipe
 from modelling.science.validation.report import Point, Report
@@ -75,7 +76,12 @@ class DatasetRow(models.Model):
 
     @property
     def concentration_m(self) -> float:
-        return float(self.conditions["concentration_M"])
+        """Where it is not known, the assay's usual one."""
+        return float(self.conditions["concentration_M"] or self.conditions["assumed_M"])
+
+    @property
+    def solution_conditions(self) -> Conditions:
+        return Conditions(*map(self.conditions.get, vars(Conditions())))
 
     @property
     def subject(self) -> tuple[Any, ...]:

@@ -63,7 +63,7 @@ class BatchAdmin(Admin):
         details = {
             "Compound": panels.link(batch.compound),
             "Form": batch.form or "Parent",
-            "Formula weight": f"{batch.formula_weight:.2f} g/mol",
+            "Formula weight": batch.formula_weight and f"{batch.formula_weight:.2f} g/mol",
             "Parents per formula": batch.parents_per_formula,
             **panels.values_of(batch, map(self.opts.get_field, self.fields)),
         }
@@ -81,6 +81,7 @@ class BatchAdmin(Admin):
         permission="registry.change_batch",
         icon="edit_square",
         form=FormCorrectionForm,
+        offered=lambda batch: bool(batch.smiles),
         initial=lambda batch: {"structure": batch.smiles},
         explanation="This changes its formula weight, and so the mass to weigh. The compound stays as it is.",
     )

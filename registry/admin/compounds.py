@@ -29,6 +29,7 @@ from registry.admin.forms import (
     RegistrationForm,
 )
 from registry.admin.pictures import picture, picture_view
+from registry.chemistry import parents, substances
 from registry.models import Batch, Compound, Synonym
 from registry.services import curation, exporting, merging, registration, search
 
@@ -170,7 +171,7 @@ class CompoundAdmin(Admin):
             "Id": compound.code,
             "Other names": "\n".join(compound.synonyms.exclude(name=compound.name).values_list("name", flat=True)),
             "Formula": compound.formula,
-            "Weight": f"{compound.weight:.2f} g/mol",
+            "Weight": compound.weight and f"{compound.weight:.2f} g/mol",
             "SMILES": compound.smiles,
             "InChIKey": compound.inchikey,
             "Former ids": format_html_join("", "<div>{} {}</div>", self._aliases(request, compound)),
@@ -179,6 +180,8 @@ class CompoundAdmin(Admin):
         holders = registration.cas_holders({batch.cas for batch in batches if batch.cas})
         remarks = [registration.cas_remark(*found) for found in numbers.items()]
         remarks += [registration.shared_cas_remark(number, ids - {compound.id}) for number, ids in holders.items()]
+        if parents.is_mixture(compound.smiles):
+            remarks.append(substances.MIXTURE)
         shown = [
             Panel("Structure", picture(compound.smiles, "large"), wide=False),
             Panel("Identity", panels.join(panels.facts(details), panels.notices(filter(None, remarks))), wide=False),
@@ -207,6 +210,7 @@ class CompoundAdmin(Admin):
         permission=CORRECT,
         icon="edit_square",
         form=CorrectionForm,
+        offered=lambda compound: bool(compound.smiles),
         initial=lambda compound: {"structure": compound.smiles},
         explanation="Batches and results stay with the compound. Datasets and models keep the old structure.",
     )
@@ -263,7 +267,7 @@ def _batch_table(batches: list[Batch]) -> SafeString:
         (
             panels.link(batch, batch.name or "Unnamed"),
             panels.join(batch.form or "Parent", panels.notices(batch.doubts)),
-            f"{batch.formula_weight:.2f}",
+            panels.number(batch.formula_weight, 2),
             batch.cas,
             " ".join(filter(None, [batch.supplier, batch.supplier_code])),
             batch.lot,

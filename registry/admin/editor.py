@@ -36,8 +36,10 @@ class StructureWidget(UnfoldAdminTextareaWidget):
         )
 
 
-def structure_field(hint: str) -> forms.CharField:
-    return forms.CharField(widget=StructureWidget(), strip=False, help_text=f"A SMILES, an InChI or a molfile. {hint}")
+def structure_field(hint: str, *, required: bool = True) -> forms.CharField:
+    return forms.CharField(
+        widget=StructureWidget(), strip=False, required=required, help_text=f"A SMILES, an InChI or a molfile. {hint}"
+    )
 
 
 def translate(request: HttpRequest) -> JsonResponse:

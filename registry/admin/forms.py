@@ -29,7 +29,12 @@ class CompoundField(forms.CharField):
 
 
 class RegistrationForm(forms.Form):
-    structure = structure_field("Draw a salt or hydrate as it is in the bottle.")
+    structure = structure_field("Draw a salt or hydrate as it is in the bottle.", required=False)
+    without_structure = forms.BooleanField(
+        label="A polymer, extract or product",
+        required=False,
+        help_text="It is known by its name alone, and dosed in g/L.",
+    )
     name = forms.CharField(required=False)
     synonyms = LinesField(required=False, help_text="One on each line.")
     cas = forms.CharField(label="CAS number", required=False)

@@ -17,6 +17,8 @@ _patterns = lru_cache(maxsize=64)(search.patterns)
 
 
 def picture(smiles: str, size: str = "small", **highlight: str) -> SafeString:
+    if not smiles:
+        return format_html('<span class="eu-note">{}</span>', "No structure")
     address = f"{reverse('admin:registry_picture')}?{urlencode({'smiles': smiles, 'size': size, **highlight})}"
     tag = '<img class="eu-structure" loading="lazy" src="{}" alt="{}" width="{}" height="{}">'
     return format_html(tag, address, smiles, *SIZES[size])

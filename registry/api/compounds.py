@@ -21,6 +21,8 @@ from registry.chemistry import identifiers
 from registry.models import Compound
 from registry.services import curation, exporting, lookup, merging, registration, search
 
+STRUCTURE_HELP = "A SMILES; an InChI or a molfile will do too."
+
 
 class CompoundSerializer(serializers.ModelSerializer):
     code = serializers.CharField(read_only=True)
@@ -47,12 +49,12 @@ class RenamingSerializer(NamesSerializer, CompoundSerializer):
 
 
 class StructureSerializer(Strict):
-    smiles = serializers.CharField(
-        source="structure", trim_whitespace=False, help_text="A SMILES; an InChI or a molfile will do too."
-    )
+    smiles = serializers.CharField(source="structure", trim_whitespace=False, help_text=STRUCTURE_HELP)
 
 
-class SubmissionSerializer(NamesSerializer, StructureSerializer):
+class SubmissionSerializer(NamesSerializer):
+    smiles = serializers.CharField(source="structure", trim_whitespace=False, required=False, help_text=STRUCTURE_HELP)
+    without_structure = serializers.BooleanField(required=False, help_text="For a polymer, an extract or a product.")
     cas = serializers.CharField(required=False, allow_blank=True)
     supplier = serializers.CharField(required=False, allow_blank=True)
     supplier_code = serializers.CharField(required=False, allow_blank=True)

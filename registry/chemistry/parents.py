@@ -39,6 +39,8 @@ SOLVENTS = {
     "ClCCl": "CH2Cl2",
     "ClC(Cl)Cl": "CHCl3",
 }
+CATIONS = {"Li", "Na", "K", "Rb", "Cs", "Mg", "Ca", "NH4"}
+ANIONS = {"Cl", "Br", "I", "SO4", "NO3", "ClO4"}
 INORGANIC_CARBON = {"O=C(O)O", "C#N", "N#CO", "N=C=O", "N#CS", "N=C=S"}
 
 _CARBON = Chem.MolFromSmarts("[#6]")
@@ -53,6 +55,12 @@ _ACIDS = [
         *("[#7;!H0;$(*[#16]=O),$(*([#6]=[O,S])[#6]=[O,S]),$(*[#6]=S)]", "[OH][#6X3,#7,B]", "[nH]", "[OH]"),
     )
 ]
+_BASE = Chem.MolFromSmarts(
+    "[$([+,+2,+3,+4;!$(*~[-])]),$([NX3+0;!$(N[C,S,P]=[O,S])]),$([NX2+0]=C),$([nX2+0;r6]),$([nX2+0]:c:[nX3])]"
+)
+_ANION = Chem.MolFromSmarts("[-,-2]")
+# What a strong acid can put a proton on.
+_WEAK_BASE = Chem.MolFromSmarts("[$([#7;!$([#7+]~[O-])]),$([+,+2,+3,+4;!$(*~[-])]),$([PX3])]")
 _uncharger = rdMolStandardize.Uncharger(canonicalOrder=True)
 
 
@@ -78,6 +86,8 @@ def split(mol: Chem.Mol) -> Split:
     pieces = [(piece, _neutral_smiles(piece)) for piece in Chem.GetMolFrags(mol, asMols=True)]
     organic = {name for piece, name in pieces if piece.HasSubstructMatch(_CARBON) and name not in INORGANIC_CARBON}
     labels = SPECTATORS | (SOLVENTS if organic - set(SOLVENTS) else {}) if organic else {"O": WATER}
+    if len(organic - set(labels)) == 1 and _has_salt_apart(pieces, labels):
+        labels = {name: label for name, label in labels.items() if label not in CATIONS | ANIONS}
     kept: list[Chem.Mol] = []
     others: list[Chem.Mol] = []
     counts: Counter[str] = Counter()
@@ -97,6 +107,28 @@ def split(mol: Chem.Mol) -> Split:
     ordered = sorted(counts.items(), key=lambda item: (item[0] == WATER, item[0]))
     form = ", ".join(label if count == parents else f"{count / parents:.3g} {label}" for label, count in ordered)
     return Split(parent, parents, form, tuple(others), bool(organic))
+
+
+def _has_salt_apart(pieces: list[tuple[Chem.Mol, str]], labels: dict[str, str]) -> bool:
+    """Whether an anion belongs to no ion of the parent, as the nitrate in sodium salicylate with sodium nitrate."""
+    present = {labels.get(name, "") for _, name in pieces}
+    can_hold_it = any(piece.HasSubstructMatch(_WEAK_BASE) for piece, name in pieces if name not in labels)
+    return bool(present & ANIONS and (present & CATIONS or not can_hold_it))
+
+
+def is_mixture(smiles: str, form: str = "") -> bool:
+    """Whether a parent in this form is really several substances, and no salt or solvate of one."""
+    ions = set(parts_of(form))
+    if "." not in smiles:
+        return bool(ions & CATIONS and ions & ANIONS)
+    pieces = {_neutral_smiles(one): one for one in Chem.GetMolFrags(Chem.MolFromSmiles(smiles), asMols=True)}
+    ions |= {SPECTATORS.get(name, "") for name in pieces}
+    proper = [piece for name, piece in pieces.items() if SPECTATORS.get(name) not in (*CATIONS, WATER)]
+    if len(proper) < 2 or any(piece.GetNumAtoms() == 1 and Chem.GetFormalCharge(piece) > 0 for piece in proper):
+        return False  # a salt, or a metal's complex
+    others = [piece for piece in proper if not piece.HasSubstructMatch(_BASE)]
+    has_acid = any(piece.HasSubstructMatch(acid) for piece in others for acid in (_ANION, *_ACIDS))
+    return bool(ions & CATIONS) or not has_acid or len(others) == len(proper)
 
 
 def parts_of(form: str) -> dict[str, str]:

@@ -11,7 +11,7 @@ from core.errors import Refusal
 from core.tables.columns import Column, units
 from core.tables.rows import Row
 from registry.chemistry import identifiers
-from registry.chemistry.substances import Substance, analyse
+from registry.chemistry.substances import Substance, analyse, without_structure
 
 _DATABASES = r"pubchem|openeye|chembl|chebi|rdkit"
 _SUBJECT = r"compound|chemical|molecule|substance|inhibitor|additive|product|cmpd|mol"
@@ -58,6 +58,7 @@ COLUMNS = (
     Column("supplier_code", ("catalogue number", "catalog number", "catalog no", "product number", "order number")),
     Column("lot", ("lot number", "lot no")),
     Column("purity", units=PERCENT),
+    Column("without_structure"),
 )
 Value = TypeVar("Value")
 # Marks an exported heading that would otherwise be taken for one of the columns above.
@@ -83,6 +84,8 @@ class Submission:
     compound_id: int = 0
     # The row's SMILES, where a correction has replaced it.
     drawn_as: str = ""
+    # Whether a structure is missing because the substance has none, and not because it was left out.
+    has_no_structure: bool = False
 
     @property
     def label(self) -> str:
@@ -119,7 +122,7 @@ def _is_empty_molfile(text: str) -> bool:
 
 def substance_of(row: Row) -> Substance:
     if not (column := structure_column(row)):
-        raise Refusal("The row has no structure.")
+        return without_structure()
     found = analyse(row.text(column))
     if (
         column == "smiles"
@@ -169,6 +172,7 @@ def from_row(row: Row) -> Submission:
         batch_name=" ".join(row.text("batch_name").split()) if has_batch_name else None,
         row_key=_key(row, substance),
         compound_id=int(code[1]) if code else 0,
+        has_no_structure=row.text("without_structure").lower() in ("yes", "y", "x", "true", "1"),
     )
 
 
@@ -177,7 +181,7 @@ def _key(row: Row, substance: Substance) -> str:
     filled = sorted(f"{heading}\0{cell}" for heading, cell in row.cells.items() if cell)
     return (
         hashlib.blake2b("\0".join([substance.submitted, *filled]).encode(), digest_size=16).hexdigest()
-        if filled[1:]
+        if filled[1:] and substance.smiles
         else ""
     )
 

@@ -12,14 +12,20 @@ from registry.chemistry import identity, parents, structures
 from registry.chemistry.fingerprints import fingerprint
 
 ATROPISOMER = "It is drawn as one atropisomer. The registry does not tell these apart, and holds them as one compound."
+MIXTURE = (
+    "The structure is several substances, so it counts as none of them and stays out of datasets. "
+    "To see their synergy, enter each as a component with its own concentration."
+)
 
 
 @dataclass(frozen=True, slots=True)
 class Parent:
+    """For a substance without a structure, all but the keys are empty."""
+
     smiles: str
     keys: identity.Keys
     formula: str
-    weight: float
+    weight: float | None
     fingerprint: bytes
 
     @property
@@ -35,11 +41,16 @@ class Substance:
     smiles: str
     parent: Parent
     form: str
-    formula_weight: float
+    formula_weight: float | None
     parents_per_formula: int
     is_charged: bool
     # What the drawing said that the registry cannot hold.
     remark: str = ""
+
+
+def without_structure(key: str = "") -> Substance:
+    """A polymer, an extract or a product. It is known by its names, so its key is only a random one."""
+    return Substance("", "", Parent("", identity.Keys("", key, key, None), "", None, b""), "", None, 1, False)
 
 
 def analyse(text: str) -> Substance:
@@ -61,6 +72,7 @@ def analyse(text: str) -> Substance:
         raise Refusal(f"The structure is not valid: {' '.join(str(error).split())}.") from None
     is_charged = bool(Chem.GetFormalCharge(whole))
     remark = ATROPISOMER if ("|" in text or structures.is_molfile(text)) and structures.has_stereo_axis(mol) else ""
+    remark = MIXTURE if parents.is_mixture(smiles, split.form) else remark
     if split.parent is mol:
         return Substance(text, smiles, parent, "", parent.weight, 1, is_charged, remark)
     weight = round(Descriptors.MolWt(whole), 3)
@@ -83,7 +95,7 @@ def redrawn(smiles: str, parent_smiles: str) -> Substance | None:
     return None if cannot else analyse(structures.write(whole))
 
 
-def reweigh(batches: list[tuple[int, str]]) -> list[tuple[int, str, float]]:
+def reweigh(batches: list[tuple[int, str]]) -> list[tuple[int, str, float | None]]:
     """Of these ids and stored SMILES, those whose charges today's rules balance, with their new SMILES and weight."""
     found = []
     for batch_id, smiles in batches:

@@ -32,6 +32,11 @@ def read_afresh(*compounds: Compound) -> None:
             raise Refusal(f"{compound.code} was merged into {compound.merged_into.code}.")
 
 
+def require_structure(compound: Compound) -> None:
+    if not compound.smiles:
+        raise Refusal(f"{compound} is a substance without a structure.")
+
+
 @transaction.atomic
 def rename(*, compound: Compound, name: str | None = None, synonyms: Sequence[str] | None = None) -> None:
     """What is not given stays as it is. A name that is replaced stays as a synonym."""
@@ -71,6 +76,7 @@ def correct_structure(*, compound: Compound, structure: str) -> None:
     locks.alone()
     locks.registration()
     read_afresh(compound)
+    require_structure(compound)
     drawn, batches = substances.analyse(structure), list(compound.batches.all())
     for other in holders(drawn.parent).exclude(id=compound.id):
         if other.merged_into != compound:

@@ -44,7 +44,10 @@ def extra_keys(rows: QuerySet[Any]) -> list[str]:
 
 def _table(batches: QuerySet[Batch]) -> tuple[list[str], Iterator[list[Any]]]:
     extras = extra_keys(batches)
-    return [*HEADER, *submissions.DERIVED, *map(_extra_heading, extras)], _rows(batches, extras)
+    header, rows = [*HEADER, *submissions.DERIVED, *map(_extra_heading, extras)], _rows(batches, extras)
+    if not batches.filter(smiles="").exists():
+        return header, rows
+    return [*header, "without_structure"], ([*row, "" if row[HEADER.index("smiles")] else "yes"] for row in rows)
 
 
 def structure_table(file_type: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[bytes]:

@@ -6,6 +6,7 @@ from django.db import connection
 from django.db.models import Q
 
 from core import imports, locks
+from core.errors import Refusal
 from core.imports import RowOutcome, Status
 from core.imports.undoing import RULES
 from core.tables.reading import Wanted
@@ -33,7 +34,6 @@ class CompoundImporter(imports.Importer[Submission]):
     kind = "compounds"
     permission = "registry.add_compound"
     columns = submissions.COLUMNS
-    needs = [[column.name for column in submissions.STRUCTURE_COLUMNS]]
     sheets_told_apart_by = None
     all_or_nothing = False
     parse = staticmethod(submissions.from_row)
@@ -43,10 +43,15 @@ class CompoundImporter(imports.Importer[Submission]):
         catalogue = forms.CharField(
             required=False, max_length=200, help_text="List the compounds in this catalogue, which may be new."
         )
+        without_structure = forms.BooleanField(
+            required=False, help_text="Register a row that has only a name as a polymer, an extract or a product."
+        )
 
     def __init__(self, options: dict[str, Any]) -> None:
         super().__init__(options)
         self.written = 0
+        by_name = ["name", "compound"] if self.options["without_structure"] else []
+        self.needs = [[*(column.name for column in submissions.STRUCTURE_COLUMNS), *by_name]]
 
     def read(self, source: Source, wanted: Wanted) -> Table:
         return read_structures(source, wanted)
@@ -57,13 +62,21 @@ class CompoundImporter(imports.Importer[Submission]):
         known = Catalogue.objects.filter(name__iexact=name).first()
         return [f"Extends the catalogue {known}." if known else f"Creates the catalogue {name}."]
 
+    def _checked(self, one: Submission) -> Submission:
+        if not one.substance.smiles:
+            if not (one.has_no_structure or self.options["without_structure"]):
+                raise Refusal("The row has no structure.")
+            recognising.check_name(one)
+        return one
+
     def as_stored(self, row: Row, parsed: Submission) -> dict[str, Any]:
-        (one,) = recognising.as_corrected([parsed], recognising.batches_by_row([parsed]))
+        corrected = recognising.as_corrected([self._checked(parsed)], recognising.batches_by_row([parsed]))
+        (one,) = recognising.by_names(corrected)
         (known,) = registration.find([one.substance.parent])
         return {
             "Compound": identifiers.code(known) if known else "New",
             "Names": " | ".join(one.names[:3]),
-            "Parent": one.substance.parent.smiles,
+            "Parent": one.substance.parent.smiles or "No structure",
             "Form": one.substance.form,
             "CAS number": one.cas,
             "Supplier": one.supplier,
@@ -78,14 +91,26 @@ class CompoundImporter(imports.Importer[Submission]):
         return ""  # a supplier's own columns are what one expects
 
     def write(self, batch: Sequence[tuple[Row, Submission]]) -> Iterator[RowOutcome]:
-        catalogue = None
-        if batch and (name := self.options["catalogue"]):
+        checked = [self._checked_or_refused(one) for _, one in batch]
+        good, catalogue = [one for one in checked if isinstance(one, Submission)], None
+        if good and (name := self.options["catalogue"]):
             locks.registration()
             catalogue, _ = Catalogue.objects.get_or_create(name__iexact=name, defaults={"name": name})
-        self.written += len(batch)
-        for done in registration.register_all([submission for _, submission in batch], catalogue):
+        self.written += len(good)
+        registered = iter(registration.register_all(good, catalogue))
+        for one in checked:
+            if isinstance(one, Refusal):
+                yield RowOutcome(Status.REJECTED, str(one))
+                continue
+            done = next(registered)
             status = Status.NEW if done.is_new else Status.EXISTING
             yield RowOutcome(status, done.remark, identifiers.code(done.compound_id))
+
+    def _checked_or_refused(self, one: Submission) -> Submission | Refusal:
+        try:
+            return self._checked(one)
+        except Refusal as refusal:
+            return refusal
 
     def finish(self) -> list[str]:
         if self.written >= ANALYSE_AFTER_ROWS:

@@ -79,6 +79,9 @@ def batch(text: str, *, lot: str = "") -> Batch:
     batches = list(found.batches.order_by("id"))
     if lot and not (batches := [one for one in batches if one.lot.casefold() == lot.casefold()]):
         raise Refusal(f"{found} has no batch with the lot '{lot}'.")
+    if not found.smiles:
+        key = identifiers.name_key(text)
+        return next((one for one in batches if identifiers.name_key(one.label) == key), batches[0])
     if by_identifier(text) is not None:
         number = identifiers.CAS.search(text)
         batches = [one for one in batches if number and one.cas == identifiers.cas_number(number[0])] or batches
@@ -111,6 +114,8 @@ def _named(found: Compound, batches: list[Batch], name: str) -> list[Batch]:
 def solute(text: str, salt: str | None = None) -> tuple[Compound, str]:
     """The compound and its salt, for a result, which needs no bottle. A given `salt` must not contradict the text."""
     found = compound(text)
+    if not found.smiles:
+        return found, salt or ""
     if by_identifier(text) is None and not by_name(text):
         named = parents.salt_of(substances.analyse(text).form)
     elif salt is not None:

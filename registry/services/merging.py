@@ -25,6 +25,9 @@ def merge(*, compound: Compound, into: Compound, structure_was_wrong: bool = Fal
     curation.read_afresh(compound, into)
     if compound == into:
         raise Refusal("A compound cannot be merged into itself.")
+    if bool(compound.smiles) != bool(into.smiles):
+        raise Refusal("Only one of the two has a structure, so their amounts are in different units.")
+    structure_was_wrong = structure_was_wrong and bool(compound.smiles)
     names = list(compound.synonyms.values_list("name", "form"))
     moved = {
         "names": names,
@@ -59,7 +62,7 @@ def undo(*, alias: Compound) -> None:
     alias, kept, moved = done.alias, done.kept, done.moved
     if kept.merged_into:
         raise Refusal(f"{kept.code} has since been merged into {kept.merged_into.code}: undo that first.")
-    parent = substances.analyse(alias.smiles).parent
+    parent = (substances.analyse(alias.smiles) if alias.smiles else substances.without_structure()).parent
     if alias.inchi_key is None and (holder := curation.holders(parent).first()):
         raise Refusal(f"The structure of {alias.code} now belongs to {holder.merged_into or holder}.")
 

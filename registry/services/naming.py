@@ -1,12 +1,13 @@
 """Finds the batch that a row of measurements names, registering it if the row brings a structure."""
 
 from dataclasses import replace
+from functools import cache
 
 from core.errors import Refusal
 from core.tables.rows import Row
 from registry.chemistry import identifiers, parents, submissions, substances
 from registry.chemistry.submissions import Submission
-from registry.models import Batch
+from registry.models import Batch, Compound
 from registry.services import lookup, recognising, registration
 
 COLUMNS = (submissions.COMPOUND, submissions.NAME, submissions.IUPAC, submissions.CAS, *submissions.STRUCTURE_COLUMNS)
@@ -24,6 +25,7 @@ class BatchFinder:
     def __init__(self) -> None:
         self._answers: dict[tuple[str, ...], Batch | Refusal] = {}
         self._remarks: list[str] = []
+        self._compound = cache(lambda key: Compound.objects.get(id=key))
 
     def take_remarks(self) -> list[str]:
         """What was amiss with the side fields of the rows since the last call."""
@@ -45,15 +47,15 @@ class BatchFinder:
             raise answer.with_traceback(None)
         return answer
 
-    def solute(self, row: Row) -> tuple[int, str]:
-        """The compound's id and its salt, for a row that needs no bottle."""
+    def solute(self, row: Row) -> tuple[Compound, str]:
+        """The compound and its salt, for a row that needs no bottle."""
         if known := self._exported(row):
-            return known, ""
+            return self._compound(known), ""
         try:
             found = self.find(row)
         except lookup.NoSuchBottle as missing:
-            return missing.compound.id, missing.salt
-        return found.compound_id, parents.salt_of(found.form)
+            return missing.compound, missing.salt
+        return self._compound(found.compound_id), parents.salt_of(found.form)
 
     def _exported(self, row: Row) -> int | None:
         """An export gives the compound's id and its parent, of which there may be no bottle."""
@@ -74,9 +76,9 @@ def describe(row: Row) -> tuple[str, float | None]:
     if isinstance(found, Submission):
         found = _on_shelf(found) or found
     if isinstance(found, Batch):
-        return str(found), found.formula_weight / found.parents_per_formula
+        return str(found), found.grams_per_mole
     drawn = found.substance
-    return f"New: {found.label or drawn.smiles}", drawn.formula_weight / drawn.parents_per_formula
+    return f"New: {found.label or drawn.smiles}", (drawn.formula_weight or 0) / drawn.parents_per_formula
 
 
 def _as_registered(row: Row) -> Submission:
@@ -92,6 +94,14 @@ def _named(row: Row) -> Batch | Submission:
     texts = [text for name in ("compound", "cas", "name", "iupac") if (text := row.given(name))]
     if not texts:
         raise Refusal("The row names no compound.")
+    code = identifiers.CODE.fullmatch(texts[0])
+    if (
+        code
+        and row.given("grams_per_litre")
+        and row.given("name")
+        and int(code[1]) not in lookup.by_name(row.given("name"))
+    ):
+        texts = texts[1:]  # another lab's export, whose ids mean nothing here
     refusals = []
     for text in texts:
         try:

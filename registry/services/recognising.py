@@ -5,10 +5,12 @@ from dataclasses import replace
 from operator import attrgetter
 from typing import Any
 from unicodedata import normalize
+from uuid import uuid4
 
 from django.db import connection
 
 from core import audit, bulk
+from core.errors import Refusal
 from core.tables import values
 from registry.chemistry import identifiers, substances
 from registry.chemistry.submissions import Submission
@@ -71,7 +73,7 @@ def as_corrected(handed_in: Sequence[Submission], by_row: dict[str, Batch]) -> l
         drawn = one.substance
         if batch := by_row.get(one.row_key):
             right = substances.analyse(batch.smiles) if batch.smiles != drawn.smiles else drawn
-        elif named := now.get(one.compound_id):
+        elif drawn.smiles and (named := now.get(one.compound_id)):
             was_its = (named.id, drawn.parent.smiles) in former or drawn.parent.smiles == named.smiles
             smiles = (named.merged_into or named).smiles if named.inchi_key is None else named.smiles
             if not was_its or smiles == drawn.parent.smiles:
@@ -108,3 +110,28 @@ def read_anew(pairs: Sequence[tuple[Submission, Batch]]) -> dict[int, str]:
             renewed.append(batch)
     bulk.update_rows(Batch, renewed, [*DETAILS, "label"])
     return remarks
+
+
+def _with_name(one: Submission) -> list[Compound]:
+    return list(Compound.objects.filter(synonyms__key=identifiers.name_key(one.names[0]) or "?").distinct())
+
+
+def check_name(one: Submission) -> None:
+    """For a substance without a structure."""
+    if not one.names:
+        raise Refusal("A substance without a structure needs a name.")
+    if drawn := next((compound for compound in _with_name(one) if compound.smiles), None):
+        raise Refusal(f"'{one.names[0]}' is a name of {drawn}, which has a structure: give that, or another name.")
+
+
+def by_names(handed_in: Sequence[Submission]) -> list[Submission]:
+    """Gives each substance without a structure the key of the one that has its name, or else a new key."""
+    keys: dict[str, str] = {}
+
+    def keyed(one: Submission) -> Submission:
+        if (name := identifiers.name_key(one.names[0])) not in keys:
+            held = (compound.inchi_key for compound in _with_name(one) if not compound.smiles)
+            keys[name] = (next(held, None) or uuid4()).hex
+        return replace(one, substance=substances.without_structure(keys[name]))
+
+    return [one if one.substance.smiles else keyed(one) for one in handed_in]

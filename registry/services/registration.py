@@ -10,6 +10,7 @@ from django.db import connection, transaction
 from django.db.models import F, OuterRef, Subquery
 
 from core import bulk, locks, made
+from core.errors import Refusal
 from registry.chemistry import form_names, identifiers, identity, structures, submissions, substances
 from registry.chemistry.submissions import Submission
 from registry.chemistry.substances import Parent
@@ -39,7 +40,8 @@ def register(**given: Any) -> Registration:
 
 def submission_of(
     *,
-    structure: str,
+    structure: str = "",
+    without_structure: bool = False,
     name: str = "",
     synonyms: Sequence[str] = (),
     cas: str = "",
@@ -48,8 +50,10 @@ def submission_of(
     lot: str = "",
     purity_percent: float | None = None,
 ) -> Submission:
-    substance = substances.analyse(structure)
-    return Submission(
+    if without_structure == bool(structure.strip()):
+        raise Refusal("Give a structure, or else say that the substance has none, as a polymer or an extract has.")
+    substance = substances.without_structure() if without_structure else substances.analyse(structure)
+    one = Submission(
         substance,
         submissions.tidy_names([name, *synonyms]),
         cas and identifiers.cas_number(cas),
@@ -59,13 +63,16 @@ def submission_of(
         submissions.check_purity(purity_percent),
         remarks=(substance.remark,) if substance.remark else (),
     )
+    if without_structure:
+        recognising.check_name(one)
+    return one
 
 
 @transaction.atomic(savepoint=False)
 def register_all(handed_in: Sequence[Submission], catalogue: Catalogue | None = None) -> list[Registration]:
     locks.registration()
     by_row = recognising.batches_by_row(handed_in)
-    handed_in = recognising.as_corrected(handed_in, by_row)
+    handed_in = recognising.by_names(recognising.as_corrected(handed_in, by_row))
     done = _add_compounds(handed_in)
     new = {registration.compound_id for registration in done if registration.is_new}
     old = list({registration.compound_id for registration in done} - new)
@@ -161,6 +168,8 @@ def _add_compounds(handed_in: Sequence[Submission]) -> list[Registration]:
 
 def index_structures(parents: dict[int, Parent]) -> set[int]:
     """Makes compounds searchable. Returns those whose SMILES the cartridge's older RDKit does not accept."""
+    if not (parents := {key: parent for key, parent in parents.items() if parent.smiles}):
+        return set()
     # Equal parts add nothing to a search, and comparing them takes factorial time.
     smiles = [".".join(dict.fromkeys(parent.smiles.partition(" ")[0].split("."))) for parent in parents.values()]
     with connection.cursor() as cursor:
@@ -259,7 +268,7 @@ def cas_numbers_by_structure(batches: Iterable[tuple[str, str]]) -> dict[str, se
 
 
 def cas_remark(smiles: str, numbers: set[str]) -> str:
-    if len(numbers) < 2 or not structures.has_open_stereo(smiles):
+    if len(numbers) < 2 or not smiles or not structures.has_open_stereo(smiles):
         return ""
     listed = ", ".join(sorted(numbers)[:10])
     return f"The CAS numbers {listed} share a structure drawn without stereo; they may be different stereoisomers."

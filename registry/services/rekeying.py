@@ -25,7 +25,7 @@ def request_new_keys() -> Job:
 @jobs.kind("recompute_keys", "Recompute identity keys", jobs.Rights.of("registry.compound", "change"))
 def recompute_keys(progress: Progress) -> jobs.Finish:
     """Renews the keys that other rules or another RDKit made. Colliding compounds keep theirs and are reported."""
-    stale = Compound.objects.exclude(rules=identity.RULES).exclude(inchi_key=None).order_by("id")
+    stale = Compound.objects.exclude(rules=identity.RULES).exclude(inchi_key=None).exclude(smiles="").order_by("id")
     total = stale.count()
     reweighed = _reweigh(stale)
     renewing = progress.part(0, 1, f"Recomputing the keys of {total:,} compounds")

@@ -271,6 +271,8 @@ def twins_of(compounds: Sequence[Compound]) -> list[list[Compound]]:
 
 def relatives(compound: Compound, neighbours: int = 6) -> list[tuple[Compound, str]]:
     """Stereoisomers and isotopic forms, then the most similar other compounds, each with how it is related."""
+    if not compound.smiles:
+        return []
     related = {twin.id: (twin, "Same skeleton: stereo, isotopes or charge differ") for twin in twins(compound)}
     for hit in Search({"q": compound.smiles, "mode": "similar"}).page(0, neighbours + len(related) + 1):
         if hit.compound != compound and (hit.similarity or 0) >= 0.4:

@@ -48,20 +48,23 @@ def enter_experiment(page, lab, name, rows):
         "".join(f"F{n}\t{compound}\t\t0,5\t{volume}\r\n" for n, (compound, volume) in enumerate(rows, 1)),
     )
     expect(page.get_by_label("Flask, row 1", exact=True)).to_have_value("F1")
-    save(page)
 
 
 def save(page):
     page.get_by_role("button", name="Save", exact=True).click()
 
 
-def test_loop_in_chromium(lab, page, small_catalogue):
-    lab.manage("load_study", "ze41")
-    lab.start("--empty")
+def log_in(page, lab):
     page.goto(lab.url)
     page.get_by_label("Username").fill("admin")
     page.get_by_label("Password").fill(lab.password)
     page.get_by_role("button", name="Log in").click()
+
+
+def test_loop_in_chromium(lab, page, small_catalogue):
+    lab.manage("load_study", "ze41")
+    lab.start("--empty")
+    log_in(page, lab)
 
     # 1. Draw and register a compound, import a catalogue, and search.
     page.goto(f"{lab.url}/admin/registry/compound/add/")
@@ -97,6 +100,7 @@ def test_loop_in_chromium(lab, page, small_catalogue):
     # 2. Paste an experiment with a slip in it, correct it, and sign it off.
     rows = [("reference", 98), ("reference", 102), ("EU-000076", 60), ("EU-000076", 26), ("Malonik", 64)]
     enter_experiment(page, lab, "Simulated 1", rows)
+    save(page)
     expect(page.get_by_text("Row 5: No compound is known as 'Malonik'")).to_be_visible()
     look(page, "grid-error")
     page.get_by_label("Compound, row 5").fill("EU-000076")
@@ -160,6 +164,7 @@ def test_loop_in_chromium(lab, page, small_catalogue):
 
     # 5. Measure, see the score, and the retraining that it starts.
     enter_experiment(page, lab, "Simulated 2", [("reference", 100), *zip(codes, (40, 80, 150, 210), strict=True)])
+    save(page)
     operate(page, "Sign off")
     visit(page, "Blind tests", "ZE41 blind test 1")
     expect(panel(page, "Blind test")).to_contain_text("4 of 4 candidates have a result")
@@ -186,3 +191,39 @@ def test_loop_in_chromium(lab, page, small_catalogue):
     visit(page, "Home")
     expect(panel(page, "Current models")).to_contain_text("ZE41 model v1")
     look(page, "home")
+
+
+def test_day_with_a_mixture_in_chromium(lab, page, file):
+    bottles = "smiles,name\nOC(=O)c1ccccc1O,Salicylic acid\n[Na+].[O-][N+](=O)[O-],Sodium nitrate"
+    lab.manage("import_compounds", file(bottles))
+    lab.manage("add_assay", "ZE41", "--metal", "Mg")
+    lab.start("--empty")
+    log_in(page, lab)
+    page.goto(f"{lab.url}/admin/registry/compound/add/")
+    page.get_by_label("A polymer, extract or product").check()
+    page.get_by_label("Name", exact=True).fill("Chitosan")
+    page.get_by_role("button", name="Register").click()
+
+    solutions = ["reference", "Salicylic acid", "Sodium nitrate", "salicylic acid + sodium nitrate", "Chitosan"]
+    enter_experiment(page, lab, "Simulated mixture", [(solution, "") for solution in solutions])
+    for row, amount in enumerate(["0.05", "10 mM", "0.05 + 10 mM", "2 g/L"], 2):
+        page.get_by_label(f"Conc. (M), row {row}").fill(amount)
+    save(page)
+    with page.expect_popup() as opened:
+        page.get_by_role("link", name="Bench sheet").click()
+    expect(opened.value.locator("table").last).to_contain_text(
+        re.compile(r"3\.453.*0\.425.*3\.453.*0\.425.*1\.000", re.DOTALL)
+    )
+    look(opened.value, "mixture-sheet")
+
+    page.get_by_role("link", name="Edit").click()
+    for row, volume in enumerate(["100", "50", "80", "20", "70"], 1):
+        page.get_by_label(f"H₂ (mL), row {row}").fill(volume)
+    look(page, "mixture-grid")
+    save(page)
+    operate(page, "Sign off")
+    expect(panel(page, "Experiment")).to_contain_text("Signed off by admin")
+    look(page, "mixture-day")
+    panel(page, "Results").get_by_role("link", name="80.0").click()
+    expect(panel(page, "Synergy")).to_contain_text(re.compile(r"S\s*2\.00"))
+    look(page, "mixture")

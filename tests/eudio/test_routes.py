@@ -18,7 +18,7 @@ from tests import cases
 PUBLIC = {"/", "/health/", "/admin/login/", "/admin/logout/"}
 ONLY_LOOKING = {
     *("history", "status", "download", "attachments", "picture.svg", "bench-sheet", "order-list"),
-    *("predict", "compare", "card", "nearest", "paste", "translate"),
+    *("predict", "compare", "card", "nearest", "paste", "translate", "overview", "contradictions"),
 }
 # The first match says who may: Viewer, Technician, Modeller, Administrator. Jobs and tokens go by row, in test_people.
 WRITERS = {

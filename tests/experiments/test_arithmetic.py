@@ -5,10 +5,11 @@ from hypothesis import strategies as st
 
 from experiments.efficiency import checks
 from experiments.efficiency.averaging import Replicate, Sample, average, efficiency, power_db
-from experiments.efficiency.flasks import Flask, Requirements, evaluate
+from experiments.efficiency.conditions import Conditions
+from experiments.efficiency.flasks import Flask, evaluate
 from experiments.efficiency.volumes import mass_to_weigh_g, per_gram, volume_at
 
-PAPER = Requirements(duration_h=20, ph=7, ph_tolerance=0.1)
+PAPER = (Conditions(ph=7, time_h=20), 0.1)
 volumes = st.floats(1, 400)
 
 
@@ -59,10 +60,10 @@ def test_mass_to_weigh_counts_moles_of_parent():
 def test_efficiency_ignores_scale_and_shared_conditions(references, volume, scale, temperature):
     def ie(factor=1.0, **shared):
         flasks = [final(None, factor * one, **shared) for one in references] + [final("x", factor * volume, **shared)]
-        return evaluate(flasks, PAPER)[0][-1].ie
+        return evaluate(flasks, *PAPER)[0][-1].ie
 
     assert ie() == pytest.approx(100 * (1 - volume / np.mean(references)), abs=1e-6)
-    assert ie(scale, chip_mass_g=2, temperature_c=temperature) == pytest.approx(ie(), abs=1e-6)
+    assert ie(scale, chip_mass_g=2, conditions=Conditions(temperature_c=temperature)) == pytest.approx(ie(), abs=1e-6)
 
 
 @given(st.lists(st.tuples(st.floats(0, 40), volumes), min_size=2, unique_by=lambda pair: round(pair[0], 3)))
@@ -79,33 +80,33 @@ def test_interpolation_is_numpys_inside_the_readings(readings):
         (Flask("x", [0, 10, 20], [0, 60, 50]), "curve falls"),
         (Flask("x", [0, 10, 20], [0, 60, 60]), "curve stalls"),
         (final("x", 470), "whole yield"),
-        (final("x", 60, ph=7.3), "pH of 7.3"),
+        (final("x", 60, conditions=Conditions(ph=7.3)), "pH of 7.3"),
         (final("x", 60, ions=["2", "Cl"]), "adds chloride"),
         (final("x", 60, ions=["0.5", "Mg"]), "adds magnesium"),
-        (final("x", 60, temperature_c=25), "only some"),
+        (final("x", 60, conditions=Conditions(temperature_c=25)), "only some"),
     ],
 )
 def test_doubtful_flask_is_flagged(flask, flag):
-    (_, found), _ = evaluate([final(None, 100), flask], PAPER)
+    (_, found), _ = evaluate([final(None, 100), flask], *PAPER)
     assert [flag in text for text in found.flags] == [True]
 
 
 def test_ordinary_flasks_raise_no_flag():
-    curve = Flask("x", [0, 5, 10, 15, 20], [0, 30, 45, 44.5, 62], ph=7.1, ions=["Na"])
+    curve = Flask("x", [0, 5, 10, 15, 20], [0, 30, 45, 44.5, 62], conditions=Conditions(ph=7.1), ions=["Na"])
     found, _ = evaluate(
-        [final(None, 95), final(None, 100), final(None, 106), curve, final("x", 60), final("x", 70)], PAPER
+        [final(None, 95), final(None, 100), final(None, 106), curve, final("x", 60), final("x", 70)], *PAPER
     )
     assert [one.flags for one in found] == [[]] * 6
 
 
 def test_outlier_is_flagged_but_still_counts():
-    found, _ = evaluate([final(None, 100), final("x", 60), final("x", 62), final("x", 20)], PAPER)
+    found, _ = evaluate([final(None, 100), final("x", 60), final("x", 62), final("x", 20)], *PAPER)
     assert [(one.ie, len(one.flags)) for one in found[1:]] == [(40, 0), (38, 0), (80, 1)]
 
 
 def test_without_a_usable_reference_there_is_no_efficiency():
-    (*_, found), references = evaluate([final(None, 100, excluded=True), final(None, 0), final("x", 60)], PAPER)
-    assert (references, found.ie) == (None, None)
+    (*_, found), references = evaluate([final(None, 100, excluded=True), final(None, 0), final("x", 60)], *PAPER)
+    assert (references, found.ie) == ([], None)
     assert "no usable reference" in found.flags[0]
 
 

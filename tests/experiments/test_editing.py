@@ -118,6 +118,7 @@ def test_form_that_is_sent_twice_is_acted_on_once(day, admin_client):
 
 
 def test_signed_off_experiment_keeps_its_material_medium_and_sheet(day, api, admin_client):
+    Material.objects.update(metal="Mg")
     bench.sign_off(experiment=day)
     sheet = f"/admin/experiments/experiment/{day.id}/bench-sheet/"
     before, assay = text_of(admin_client, sheet), day.assay

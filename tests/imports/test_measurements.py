@@ -20,11 +20,8 @@ def stored(*fields):
 def test_results_keep_their_own_concentrations_and_conditions(load):
     load("results", "results_own_concentration_heading.csv", "--ignore", "pH")
     assert stored("concentration_M") == [0.001, 0.01, 0.0005]
-    with pytest.raises(Refusal, match="pH"):
-        load("results", "results_two_ph_values.csv")
-    outcomes = load("results", "results_two_ph_values.csv", "--ignore", "pH", "--ignore", "time_h")
-    assert [one["status"] for one in outcomes] == ["new", "new"]
-    assert [extra["pH"] for extra in stored("extra")[3:]] == ["4", "10"]
+    assert [one["status"] for one in load("results", "results_two_ph_values.csv")] == ["new", "new"]
+    assert stored("ph")[3:] == [4, 10]
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from core.errors import Refusal
 from experiments.models import ReactionResult, Result
-from experiments.services import assays, results
+from experiments.services import assays, result_export, results
 from harness.reactions import SN2
 from modelling.models import ImportedValues
 from registry.chemistry import identifiers
@@ -181,7 +181,7 @@ def test_every_export_imports_back_as_nothing_new(load, rows, file_type):
         fields = {"form": batch.form, "value": value, "source": text, "extra": {"Amount": text}}
         results.save_reported(Result(assay=assays.by_name("Lab"), compound=batch.compound, **fields))
     counts = [model.objects.count() for model in (Compound, Batch, Synonym, Result)]
-    of_results = b"".join(exporting.structure_table(file_type, *results.table(Result.objects.all())))
+    of_results = b"".join(exporting.structure_table(file_type, *result_export.table(Result.objects.all())))
     for kind, content in (("compounds", exported(file_type)), ("results", of_results)):
         assert {one["status"] for one in load(kind, content, name=f"export.{file_type}")} == {"existing"}
     assert [model.objects.count() for model in (Compound, Batch, Synonym, Result)] == counts

@@ -142,7 +142,7 @@ def test_preview_asks_shows_the_rows_as_they_will_be_stored_and_loads(transactio
     assert "Does 'Zugabe' hold the concentration?" in page.text and Import.objects.get().job is None
     answers = {"column-concentration": "Zugabe", "unit-concentration": "mM", "unit-ie": "fraction"}
     page = page.send(**answers, **{"option-assay": "WE43"}, refresh="")
-    assert "The assay WE43 is new" in page.text and "Row 3 WE43 New: CCO 0.01 38" in page.text
+    assert "The assay WE43 is new" in page.text and "Row 3 WE43 New: CCO 0.01 M 38" in page.text
     assert not Compound.objects.exists()
     page.send()
     jobs.run(Import.objects.get().job_id)

@@ -41,6 +41,7 @@ def twin(manage, ze41, file):
 
     def load(name="Twin"):
         lines = [f"{smiles},{value}" for smiles, value in ze41.results.values_list("compound__smiles", "value")]
+        manage("add_assay", name, "--metal", "Mg")
         manage("import_results", file("\n".join(["smiles,ie", *lines, "CCCCCO,90", "CCCCCCO,90"])), "--assay", name)
 
     return load

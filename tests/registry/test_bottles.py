@@ -21,7 +21,10 @@ SALICYLIC, SALICYLATE = "OC(=O)c1ccccc1O", "[Na+].[O-]C(=O)c1ccccc1O"
 def planned(*names):
     experiment = Experiment(assay=assays.by_name("Lab"))
     grid.save(experiment, [grid.Line({"compound": name}) for name in names])
-    return [(line.bottle.description[10:], round(line.bottle.mass_g, 3)) for line in bench_sheet.of(experiment).lines]
+    return [
+        (line.bottles[0].description[10:], round(line.bottles[0].mass_g, 3))
+        for line in bench_sheet.of(experiment).lines
+    ]
 
 
 def test_sheet_names_the_batch_whose_mass_it_gives(register):

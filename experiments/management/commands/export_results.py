@@ -4,7 +4,7 @@ from typing import Any
 from core.commands import Command as Base
 from core.names import named
 from experiments.models import Assay
-from experiments.services import reaction_results, results
+from experiments.services import reaction_results, result_export
 
 
 class Command(Base):
@@ -18,4 +18,4 @@ class Command(Base):
         if found.of_reactions:
             self.table(*reaction_results.table(found.reaction_results.all()))
         else:
-            self.table(*results.table(found.results.all()))
+            self.table(*result_export.table(found.results.all()))

@@ -3,7 +3,7 @@ document.addEventListener("DOMContentLoaded", () => {
   const table = document.getElementById("grid");
   if (!table) return;
   const field = document.getElementById("id_flasks");
-  const { headings, deviations } = JSON.parse(document.getElementById("grid-layout").textContent);
+  const { headings, deviations, firstRare } = JSON.parse(document.getElementById("grid-layout").textContent);
   const names = Object.keys(headings);
   const lines = JSON.parse(field.value || "[]");
   const inputs = [];
@@ -15,7 +15,16 @@ document.addEventListener("DOMContentLoaded", () => {
   const choices = element("datalist", table.parentElement, { id: "deviations" });
   for (const value of deviations) element("option", choices, { value });
 
+  // The columns that few flasks need stay out of the way until they hold something.
+  const rare = names.slice(names.indexOf(firstRare));
+  const more = document.getElementById("grid-more");
+  const showRare = (shown) => table.classList.toggle("eu-few", !(more.checked = shown));
+  more.onchange = () => showRare(more.checked);
+  showRare(lines.some(({ cells }) => rare.some((name) => cells[name])));
+  [...header.cells].slice(-rare.length).forEach((cell) => cell.classList.add("eu-rare"));
+
   function set(row, column, text) {
+    if (text && rare.includes(names[column])) showRare(true);
     const input = inputs[row][column];
     input.value = lines[row].cells[names[column]] = text;
     markChanged(input, lines[row]);
@@ -42,6 +51,7 @@ document.addEventListener("DOMContentLoaded", () => {
       names.forEach((name, column) => {
         const input = element("input", tr.insertCell(), { autocomplete: "off", size: 1, value: line.cells[name] ?? "" });
         input.dataset.name = name;
+        input.parentElement.classList.toggle("eu-rare", rare.includes(name));
         if (line.defaults?.[name]) Object.assign(input, { placeholder: line.defaults[name], title: "The protocol's default" });
         input.setAttribute("aria-label", `${headings[name]}, row ${row + 1}`);
         if (name === "deviation") input.setAttribute("list", "deviations");

@@ -16,7 +16,7 @@ from modelling.science.validation.influences import influences
 from modelling.science.validation.recipes import Recipe
 from modelling.services.features import matrices, preparing
 from modelling.services.features.preparing import Data
-from registry.chemistry import structures
+from registry.chemistry import parents, structures
 
 # How far past the training compounds a descriptor may lie, as a share of their range.
 MARGIN = 0.1
@@ -51,9 +51,11 @@ class NearestCompound:
     smiles: str
     similarity: float
     ie: float
+    unit: str = "%"
 
     def __str__(self) -> str:
-        return f"{self.name} ({self.ie:.0f} %, similarity {self.similarity:.2f})"
+        value = f"{self.ie:.0f} %" if self.unit == "%" else f"{self.ie:.4g} {self.unit}".strip()
+        return f"{self.name} ({value}, similarity {self.similarity:.2f})"
 
 
 def record(model: TrainedModel, data: Data, recipe: Recipe, seed: int) -> dict[str, np.ndarray]:
@@ -65,7 +67,7 @@ def record(model: TrainedModel, data: Data, recipe: Recipe, seed: int) -> dict[s
     is_key = np.isin(data.names, recipe.key_descriptors or data.names)
     unusual = autoencoder.outliers(x[:, is_key], data.groups[:scored].tolist(), seed)
     model.unusual_rows = [data.rows[at].id for at in np.flatnonzero(unusual)]
-    model.concentration_M = model.assay.protocol.concentration_M
+    model.concentration_M = model.assay.usual_concentration_m
     domain = Domain(
         is_key=is_key,
         lowest=x.min(axis=0),
@@ -116,11 +118,14 @@ def _predict_defined(
     places, alike = neighbours.nearest([one.smiles for one in queries], [row.structure for row in known], NEIGHBOURS)
     elements = set().union(*(structures.elements(row.structure) for row in known))
     lowest, highest = min(row.value for row in known), max(row.value for row in known)
+    unit = model.assay.unit if model.assay.quantity else "%"
     margin = MARGIN * (domain.highest - domain.lowest) + 1e-9
     outside = domain.is_key & ((x < domain.lowest - margin) | (x > domain.highest + margin))
 
     def one(at: int, smiles: str) -> Prediction:
         doubts = _concentration_doubts(model, domain, molar[at])
+        if parents.is_mixture(smiles):
+            doubts.append("The structure is several substances, and the model knows single ones.")
         if outside[at].any():
             doubts.append(f"Outside the training range: {_listed(model, outside[at])}.")
         if unseen := structures.elements(smiles) - elements:
@@ -130,7 +135,7 @@ def _predict_defined(
         if not lowest <= values[at] <= highest:
             doubts.append("The prediction lies beyond every training result.")
         nearest = tuple(
-            NearestCompound(known[place].name, known[place].structure, float(similarity), known[place].value)
+            NearestCompound(known[place].name, known[place].structure, float(similarity), known[place].value, unit)
             for place, similarity in zip(places[at], alike[at], strict=True)
         )
         value, bottom, top = float(values[at]), float(low[at]), float(high[at])

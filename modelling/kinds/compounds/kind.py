@@ -1,4 +1,4 @@
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -19,6 +19,7 @@ from modelling.kinds.compounds.domain import CompoundQuery
 from modelling.models import DatasetRow, TrainedModel
 from modelling.science import splits
 from modelling.science.splits import Pair
+from modelling.science.validation.intervals import Scale
 from modelling.science.validation.nested import TrainingTable
 from modelling.science.validation.recipes import RECIPES, Recipe
 from modelling.services.features import matrices, preparing
@@ -57,15 +58,31 @@ class Compounds(Kind):
     conditions_form = ConcentrationForm
     queries = Wanted((*naming.COLUMNS, _CONCENTRATION), [[column.name for column in naming.COLUMNS]], None)
 
+    def recipe(self, assay: Assay, name: str, vote: Mapping[str, Any] | None = None) -> Recipe:
+        found = super().recipe(assay, name, vote)
+        return found if assay.measures_efficiency else replace(found, scale=Scale())
+
+    def check_choices(self, assay: Assay, recipe: str, split: str) -> None:
+        super().check_choices(assay, recipe, split)
+        if recipe == "ordinal" and not assay.measures_efficiency:
+            raise Refusal(
+                f"The classes of the recipe 'ordinal' are efficiencies, and {assay} measures {assay.quantity}."
+            )
+
     def rows(self, assay: Assay) -> FrozenRows:
         return rows.of_assay(assay)
 
     def cells(self, row: DatasetRow) -> dict[str, Any]:
         named = {"compound": row.compound_id and identifiers.code(row.compound_id), "name": row.name}
-        return named | {"smiles": row.structure, "concentration_M": row.concentration_m, "ie": row.value}
+        return named | {"smiles": row.structure, "concentration_M": row.conditions["concentration_M"], "ie": row.value}
+
+    def last_cells(self, row: DatasetRow) -> dict[str, Any]:
+        headings = ("ph", "temperature_C", "time_h", "salt_concentration_M")
+        return {"value": row.value, **dict(zip(headings, vars(row.solution_conditions).values(), strict=True))}
 
     def conditions(self, row: DatasetRow) -> dict[str, str]:
-        return {"Conc. (M)": f"{row.concentration_m:g}"}
+        molar = row.conditions["concentration_M"]
+        return {"Conc. (M)": f"{molar:g}" if molar else "Not known", "Conditions": str(row.solution_conditions)}
 
     def names_in(self, pool: str) -> Sequence[str]:
         return matrices.names_in(pool)
@@ -114,6 +131,8 @@ class Compounds(Kind):
 
 def _query(row: Row) -> CompoundQuery:
     parent, dose = _parent_in(row), doses.given_in(row)
+    if not parent:
+        raise Refusal("It is a substance without a structure, which no model can predict.")
     molar = doses.molar(dose, naming.describe(row)[1] if isinstance(dose, doses.GramsPerLitre) else None)
     CONCENTRATION.check(molar)
     return CompoundQuery(parent, molar)

@@ -1,12 +1,13 @@
 """Which of an assay's results a dataset of compounds takes."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from datetime import date
 from itertools import chain
 from typing import Any
 
 from django.db.models import Count
 
+from experiments.efficiency.conditions import Conditions, are_alike
 from experiments.models import Assay, Result
 from modelling.kinds.base import FrozenRows
 from modelling.models import DatasetRow
@@ -17,29 +18,41 @@ FEWEST_SHARED = 8
 MOST_RELATED_ROWS = 2000
 
 
-def one_per_compound(results: Iterable[Result], concentration_m: float) -> tuple[dict[int, Result], dict[Result, str]]:
+def _unusable(result: Result) -> str:
+    if result.is_mixture:
+        return "It is a mixture."
+    if not result.compound.smiles:
+        return "It has no structure."
+    if result.origin == Result.Origin.MEASURED and not result.signed_off:
+        return "It is not signed off."
+    return "It is above 100 %." if result.assay.measures_efficiency and result.value > HIGHEST_IE else ""
+
+
+def one_per_compound(
+    results: Iterable[Result], concentration_m: float, usual: Conditions
+) -> tuple[dict[int, Result], dict[Result, str]]:
     """The rule for what counts: the result that is taken for each compound, and why others cannot be used at all.
 
-    Measurements must be signed off, and no value may exceed 100 %. Of the rest, the one nearest to the protocol's
-    concentration wins; then a measured one, the one with more replicates, the newer one, and the one entered last.
-    The best result at each other concentration is neither taken nor unusable: it becomes an auxiliary row.
+    The one nearest to the usual concentration wins, and then the one nearest to the usual conditions; then a measured
+    one, the one with more replicates, the newer one, and the one entered last. The best result at each other
+    concentration or under other conditions is neither taken nor unusable: it becomes an auxiliary row.
     """
 
     def preference(result: Result) -> tuple[Any, ...]:
-        distance = round(abs(result.concentration_M - concentration_m), 12)
-        return -distance, result.origin == Result.Origin.MEASURED, result.n or 0, result.date or date.min, result.id
+        distance = round(abs((result.concentration_M or concentration_m) - concentration_m), 12)
+        return -distance, -len(result.conditions.differences(usual)), result.trust
 
     taken: dict[int, Result] = {}
-    solutions: dict[tuple[int, float], Result] = {}
+    solutions: defaultdict[tuple[int, float | None], list[Result]] = defaultdict(list)
     left_out = {}
     for result in sorted(results, key=preference, reverse=True):
-        if result.origin == Result.Origin.MEASURED and not result.signed_off:
-            left_out[result] = "It is not signed off."
-        elif result.value > HIGHEST_IE:
-            left_out[result] = "It is above 100 %."
-        elif (better := solutions.setdefault((result.compound_id, result.concentration_M), result)) is not result:
-            left_out[result] = f"The {better.origin} {better.value:.1f} % at {better.concentration_M:g} M is taken."
+        earlier = solutions[result.compound_id, result.concentration_M]
+        if reason := _unusable(result):
+            left_out[result] = reason
+        elif better := next((one for one in earlier if are_alike(one.conditions, result.conditions, usual)), None):
+            left_out[result] = f"The {better.origin} {result.assay.shown(better.value)} at {better.amount} is taken."
         else:
+            earlier.append(result)
             taken.setdefault(result.compound_id, result)
     return taken, left_out
 
@@ -47,27 +60,32 @@ def one_per_compound(results: Iterable[Result], concentration_m: float) -> tuple
 def of_assay(assay: Assay) -> FrozenRows:
     scored, others, left_out = _rows_of(assay)
     reasons = [
-        {"compound": str(result.compound), "concentration_M": result.concentration_M, "ie": result.value, "reason": why}
+        {"compound": _named(result), "concentration_M": result.concentration_M, "ie": result.value, "reason": why}
         for result, why in left_out.items()
     ]
     return FrozenRows([scored, others, *_related(assay, {row.group for row in scored})], reasons)
 
 
+def _named(result: Result) -> str:
+    return result.solute if result.is_mixture else str(result.compound)
+
+
 def _rows_of(assay: Assay) -> tuple[list[DatasetRow], list[DatasetRow], dict[Result, str]]:
-    """One row for each compound, the rows at other concentrations, and what is left out."""
-    results = list(assay.results.select_related("compound"))
-    taken, left_out = one_per_compound(results, assay.protocol.concentration_M)
+    """One row for each compound, the rows at other concentrations or conditions, and what is left out."""
+    results, usual_m = list(assay.results.select_related("compound")), assay.usual_concentration_m
+    taken, left_out = one_per_compound(results, usual_m, assay.usual_conditions)
     others = set(results) - set(taken.values()) - set(left_out)
-    return (
-        sorted(map(_row, taken.values()), key=DatasetRow.content),
-        sorted(map(_row, others), key=DatasetRow.content),
-        left_out,
+    scored, auxiliary = (
+        sorted((_row(result, usual_m) for result in block), key=DatasetRow.content)
+        for block in (taken.values(), others)
     )
+    return scored, auxiliary, left_out
 
 
 def _related(assay: Assay, groups: set[str]) -> Iterator[list[DatasetRow]]:
     """The rows of each other assay on the same metal, those that share the most compounds first, while they fit."""
     same_metal = Assay.objects.filter(material__metal__iexact=assay.material.metal).exclude(id=assay.id)
+    same_metal = same_metal.filter(quantity__iexact=assay.quantity).exclude(material__metal="")
     large_enough = same_metal.annotate(count=Count("results")).filter(count__gte=FEWEST_SHARED)
     blocks = [list(chain(*_rows_of(other)[:2])) for other in large_enough.select_related("protocol")]
 
@@ -81,13 +99,14 @@ def _related(assay: Assay, groups: set[str]) -> Iterator[list[DatasetRow]]:
             yield block
 
 
-def _row(result: Result) -> DatasetRow:
+def _row(result: Result, usual_m: float) -> DatasetRow:
+    assumed = {} if result.concentration_M else {"assumed_M": usual_m}
     return DatasetRow(
         assay_id=result.assay_id,
         compound=result.compound,
         name=result.solute,
         structure=result.compound.smiles,
-        conditions={"concentration_M": result.concentration_M},
+        conditions={"concentration_M": result.concentration_M, **assumed, **result.known_conditions.given},
         value=result.value,
         error=result.standard_error,
         n=result.n,

@@ -18,19 +18,32 @@ SHORTLIST = 3000
 # The prior correlation of near-twins, such as positional isomers.
 TWINS = 0.9
 
-AIMS = {"inhibitors": "inhibitors", "accelerators": "accelerators", "target": "a target value"}
+AIMS = {
+    "inhibitors": "inhibitors, or better values",
+    "accelerators": "accelerators, or worse values",
+    "target": "a target value",
+}
 
 
 @dataclass(frozen=True)
 class Aim:
     kind: str = "inhibitors"
     target: float = 0.0
+    # For an assay of another quantity than efficiency: its name, and −1 if lower is better.
+    quantity: str = ""
+    sign: int = 1
 
-    def utility(self, ie: np.ndarray) -> np.ndarray:
-        return {"inhibitors": ie, "accelerators": -ie, "target": -np.abs(ie - self.target)}[self.kind]
+    @property
+    def direction(self) -> int:
+        return -self.sign if self.kind == "accelerators" else self.sign
+
+    def utility(self, values: np.ndarray) -> np.ndarray:
+        return -np.abs(values - self.target) if self.kind == "target" else self.direction * values
 
     def __str__(self) -> str:
-        return f"an IE near {self.target:g} %" if self.kind == "target" else self.kind
+        if self.kind == "target":
+            return f"a {self.quantity} near {self.target:g}" if self.quantity else f"an IE near {self.target:g} %"
+        return f"a {'high' if self.direction > 0 else 'low'} {self.quantity}" if self.quantity else self.kind
 
 
 @dataclass(frozen=True)

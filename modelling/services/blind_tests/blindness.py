@@ -58,7 +58,7 @@ def obstacles(model: TrainedModel) -> dict[str, str]:
         **{
             run.batch.compound.skeleton: f"marked insoluble in the experiment {run.experiment}"
             for run in insoluble_flasks
-            if run.batch
+            if run.batch and not run.further
         },
         **{one.compound.skeleton: f"marked insoluble in {one.blind_test}" for one in insoluble_candidates},
         **dict.fromkeys(_skeletons(pending(model.assay)), "in a blind test already"),

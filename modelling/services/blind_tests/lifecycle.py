@@ -10,7 +10,8 @@ from django.utils import timezone
 from core import audit
 from core.errors import Refusal
 from experiments.models import Assay, Experiment, Result
-from experiments.models.conditions import Conditions
+from experiments.models.bench import has_measurements
+from experiments.models.setup import Setup
 from experiments.services import bench, evaluation, ever_measured
 from modelling.models import BlindTest, Candidate, SealedPrediction
 from modelling.services.blind_tests import blindness, matching, scoring
@@ -41,7 +42,7 @@ def require_open(test: BlindTest) -> None:
 
 
 def require_sealed_conditions(test: BlindTest) -> None:
-    if changes := test.sealed_conditions.changes_to(Conditions.of(test.assay)):
+    if changes := test.sealed_conditions.changes_to(Setup.of(test.assay)):
         raise Refusal(
             f"Since {test} was sealed, {test.assay} has {' and '.join(changes)}: change that back, or cancel the test."
         )
@@ -61,7 +62,7 @@ def drop(
     if not reason.strip():
         raise Refusal("Dropping a candidate needs a reason.")
     if candidate.remains and matching.match(
-        candidate, test.assay.results.filter(compound=compound), Conditions.of(test.assay)
+        candidate, test.assay.results.filter(compound=compound), Setup.of(test.assay)
     ):
         raise Refusal(f"{compound} has a result, and dropping it now would flatter the score.")
     successor = _next_reserve(test) if candidate.remains and not without_replacement else None
@@ -98,7 +99,7 @@ def cancel(*, test: BlindTest, reason: str) -> None:
     for candidate in test.candidates.exclude(experiment=None):
         _remove_empty_flasks(candidate)
     for experiment in Experiment.objects.filter(id__in=test.candidates.values("experiment"), signed_off_at=None):
-        in_use = experiment.runs.filter(Q(batch__isnull=False) | Q(times_h__len__gt=0))
+        in_use = experiment.runs.filter(Q(batch__isnull=False) | has_measurements())
         if not (experiment.notes or in_use.exists() or experiment.attachments.exists()):
             bench.delete_experiment(experiment)
 
@@ -107,7 +108,8 @@ def _remove_empty_flasks(candidate: Candidate) -> None:
     if candidate.experiment and not candidate.experiment.signed_off_at:
         untouched: dict[str, Any] = {"times_h": [], "deviation": "", "notes": "", "ph_before": None}
         for run in candidate.experiment.runs.filter(batch__compound=candidate.compound, **untouched):
-            bench.delete_run(run)
+            if not (run.has_readings or run.further):
+                bench.delete_run(run)
 
 
 def _next_reserve(test: BlindTest) -> Candidate | None:
@@ -161,13 +163,18 @@ def follow_correction(compound: Compound) -> None:
 
 def known_from(sealed: SealedPrediction) -> str:
     """What the model had learnt of the compound, such as `AZ31: 45 % at 0.05 M`."""
+    shown = sealed.model.assay.shown if sealed.model and sealed.known_from else str
     return "; ".join(
-        f"{row['assay']}: {row['value']:.0f} % at {row['concentration_M']:g} M" for row in sealed.known_from or ()
+        f"{row['assay']}: {shown(row['value'])}"
+        + (f" at {row['concentration_M']:g} M" if row["concentration_M"] else "")
+        for row in sealed.known_from or ()
     )
 
 
 def not_scored(candidate: Candidate) -> list[str]:
-    return [f"{one['value']:.1f} %: {one['fault']}" for one in candidate.results if one["fault"]]
+    return [
+        f"{candidate.blind_test.assay.shown(one['value'])}: {one['fault']}" for one in candidate.results if one["fault"]
+    ]
 
 
 def line(candidate: Candidate, sealed: SealedPrediction) -> tuple[Any, ...]:

@@ -10,9 +10,8 @@ from django.utils import timezone
 
 from core.errors import Refusal
 from core.parallel import batched
-from experiments.efficiency.volumes import mass_to_weigh_g
 from experiments.models import Experiment, Run
-from experiments.services import bench
+from experiments.services import bench, bench_sheet
 from modelling.models import BlindTest
 from modelling.services.blind_tests import blindness, lifecycle, scoring
 from registry.services import prices
@@ -29,8 +28,8 @@ def order_list(test: BlindTest) -> Iterator[tuple[Any, ...]]:
     for candidate in scoring.candidates_of(test).filter(reserve=False, dropped_because=""):
         compound = candidate.compound
         if batch := candidate.batch or prices.cheapest_batch(compound, test.catalogue):
-            formula = (batch.formula_weight, batch.parents_per_formula, batch.purity_percent)
-            mass_g = protocol.replicates * mass_to_weigh_g(candidate.concentration_M, protocol.volume_ml, *formula)
+            flask = Run(concentration_M=candidate.concentration_M)
+            mass_g = protocol.replicates * bench_sheet.mass_g(flask, batch, protocol.volume_ml)
             yield (
                 *(compound.code, batch.name, batch.cas, batch.supplier, batch.supplier_code),
                 *(batch.smiles, batch.form, batch.formula_weight, float(f"{mass_g:.3g}")),
@@ -53,6 +52,7 @@ def mark_ordered(*, test: BlindTest) -> None:
 def set_up_experiments(*, test: BlindTest, per_experiment: int = 5) -> list[Experiment]:
     """One a day, each with its own references and empty flasks for the candidates that have none yet."""
     assay = test.assay
+    assay.require_efficiency()
     lifecycle.lock(test)
     lifecycle.require_sealed_conditions(test)
     since_sealing = Run.objects.filter(

@@ -1,6 +1,7 @@
 """Seals predictions that a user made elsewhere."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -11,11 +12,13 @@ from core.errors import Refusal
 from core.imports import RowOutcome, Status
 from core.names import named
 from core.tables.choices import Choices
-from core.tables.columns import Column
+from core.tables.columns import Column, units
 from core.tables.rows import Layout, Row
 from core.tables.table import Table
 from experiments.models import Assay
-from experiments.services.result_import import EFFICIENCY_UNITS, look_like_fractions, with_unit_of
+from experiments.services import assays
+from experiments.services.quantities import EFFICIENCY_UNITS, look_like_fractions
+from experiments.services.result_import import with_unit_of
 from modelling.services.blind_tests.user_predictions import PredictionSealer, UserPrediction
 from registry.chemistry import submissions
 from registry.models import Compound
@@ -29,7 +32,7 @@ NAMING = (submissions.COMPOUND, *submissions.STRUCTURE_COLUMNS, submissions.CAS,
 class PredictionImporter(imports.Importer[UserPrediction]):
     kind = "predictions"
     permission = "modelling.add_sealedprediction"
-    columns = (
+    columns: Sequence[Column] = (
         *NAMING,
         Column(
             "prediction",
@@ -48,6 +51,14 @@ class PredictionImporter(imports.Importer[UserPrediction]):
         round = forms.IntegerField(min_value=1, max_value=2**31 - 1, help_text="The blind test's number in the assay.")
         predictor = forms.CharField(max_length=100, help_text="A name for your method.")
 
+    def __init__(self, options: dict[str, Any]) -> None:
+        super().__init__(options)
+        assay = assays.find(self.options["assay"])
+        self.quantity = assay.quantity_label if assay else "IE (%)"
+        if assay and not assay.measures_efficiency:
+            own = units((assay.unit, 1)) if assay.unit else {}
+            self.columns = [replace(one, units=own, needs_unit=None) if one.units else one for one in self.columns]
+
     def layout(self, table: Table, choices: Choices) -> Layout:
         return with_unit_of(super().layout(table, choices), "prediction", ["low", "high"])
 
@@ -55,7 +66,7 @@ class PredictionImporter(imports.Importer[UserPrediction]):
         return [f"Seals the predictions of {self.options['predictor']}. That cannot be undone."]
 
     def as_stored(self, row: Row, parsed: UserPrediction) -> dict[str, Any]:
-        return {"Compound": _compound_in(row), "IE (%)": parsed.value, "Low": parsed.low, "High": parsed.high}
+        return {"Compound": _compound_in(row), self.quantity: parsed.value, "Low": parsed.low, "High": parsed.high}
 
     def about_unused(self, layout: Layout, table: Table) -> str:
         unused = layout.others(table.headings)

@@ -17,6 +17,8 @@ from modelling.services.training import predicting
 from registry.models import Catalogue, Compound
 from registry.services import prices
 
+NEUTRAL_PH = 7.0
+
 
 @dataclass(frozen=True)
 class Proposal:
@@ -29,8 +31,14 @@ class Proposal:
 def tested(assay: Assay) -> list[Result]:
     """One for each compound, in an order that database ids do not affect."""
     results = assay.results.select_related("compound")
-    taken, _ = compound_rows.one_per_compound(results, assay.protocol.concentration_M)
+    taken, _ = compound_rows.one_per_compound(results, assay.usual_concentration_m, assay.usual_conditions)
     return sorted(taken.values(), key=lambda result: (result.compound.inchikey, result.compound.smiles))
+
+
+def usual_ph(assay: Assay) -> float:
+    """For estimates of solubility. Where it is not known, the solution is taken to be neutral."""
+    ph = assay.usual_conditions.ph
+    return NEUTRAL_PH if ph is None else ph
 
 
 def predictions(
@@ -65,7 +73,7 @@ def describe(
     structures = [candidate.compound.smiles for candidate in candidates]
     references = similarity.References([compound.smiles for compound in known], progress)
     similarities = np.nan_to_num(references.similarities(similarity.geometries(structures)))
-    solubilities = 10.0 ** water.behaviour(structures, assay.protocol.ph)[:, 0].astype(float)
+    solubilities = 10.0 ** water.behaviour(structures, usual_ph(assay))[:, 0].astype(float)
     for candidate, row, solubility in zip(candidates, similarities, solubilities.tolist(), strict=True):
         candidate.batch = prices.cheapest_batch(candidate.compound, catalogue)
         candidate.solubility_M, candidate.doubtful = solubility, solubility < candidate.concentration_M

@@ -11,7 +11,7 @@ from core import jobs
 from core.models import Job
 from core.progress import Progress
 from experiments.models import Assay
-from experiments.models.conditions import Conditions
+from experiments.models.setup import Setup
 from experiments.services import evaluation
 from modelling.models import BlindTest, Candidate, Dataset, Schedule, SealedPrediction, TrainedModel
 from modelling.science.validation import scores
@@ -62,7 +62,7 @@ def scored_groups(test: BlindTest, candidates: Sequence[Candidate]) -> list[Scor
 def rescore(assay: Assay) -> None:
     """A test is scored while every remaining candidate has a result that answers what was sealed."""
     for test in assay.blind_tests.all():
-        _rescore(test, Conditions.of(assay))
+        _rescore(test, Setup.of(assay))
 
 
 @jobs.kind("rescore_all", "Score the blind tests by today's rules", jobs.Rights.of("modelling.blindtest"))
@@ -82,7 +82,7 @@ def rescore_all(progress: Progress) -> jobs.Finish:
     return finish
 
 
-def _rescore(test: BlindTest, today: Conditions) -> None:
+def _rescore(test: BlindTest, today: Setup) -> None:
     candidates, earlier_scores = list(candidates_of(test)), test.scores
     results = defaultdict(list)
     for result in test.assay.results.filter(compound__in=[candidate.compound_id for candidate in candidates]):

@@ -10,13 +10,14 @@ from core.models import Job
 from core.progress import Progress
 from experiments.models import Assay
 from experiments.models.assays import CONCENTRATION
-from experiments.models.conditions import Conditions
+from experiments.models.setup import Setup
 from experiments.services import evaluation
 from modelling.models import BlindTest, Candidate, SealedPrediction, TrainedModel
 from modelling.services.blind_tests import blindness, lifecycle, proposals, scoring
 from modelling.services.blind_tests.proposals import Proposal
 from modelling.services.datasets import versions
 from modelling.services.training import methods, promotion
+from registry.chemistry import parents
 from registry.models import Catalogue, Compound
 
 FEW, MOST_BY_HAND = 20, 1000
@@ -43,8 +44,8 @@ def start(model: TrainedModel, chosen: Sequence[Proposal], **details: Any) -> Bl
     """Creates the blind test. Call it inside the transaction that stores a job's result."""
     evaluation.lock(model.assay)
     number = versions.next_number(model.assay.blind_tests.all(), "round")
-    conditions = asdict(Conditions.of(model.assay))
-    test = BlindTest.objects.create(assay=model.assay, round=number, model=model, conditions=conditions, **details)
+    details |= {"conditions": asdict(Setup.of(model.assay)), "usual_conditions": model.assay.usual_conditions.given}
+    test = BlindTest.objects.create(assay=model.assay, round=number, model=model, **details)
     _add(test, chosen)
     return test
 
@@ -82,7 +83,7 @@ def _check_same_question(sealed: Candidate, asked: Candidate) -> None:
 def question_for(assay: Assay, test: BlindTest | None) -> tuple[TrainedModel, float]:
     """The model and the concentration that a candidate of the test, or of a new one, is sealed with."""
     if test is None:
-        return predictor_for(assay), assay.protocol.concentration_M
+        return predictor_for(assay), assay.usual_concentration_m
     if test.assay != assay:
         raise Refusal(f"{test} belongs to another assay than {assay}.")
     return test.model, test.candidates.earliest("id").concentration_M
@@ -114,6 +115,8 @@ def request_by_hand(
     _check_free(compounds, blindness.obstacles(model))
     by_skeleton: dict[str, Compound] = {}
     for compound in compounds:
+        if not compound.smiles or parents.is_mixture(compound.smiles):
+            raise Refusal(f"{compound} is no single structure, so no model can predict it.")
         if (first := by_skeleton.setdefault(compound.skeleton, compound)) != compound:
             raise Refusal(f"{first} and {compound} differ only in stereo: choose one.")
     return jobs.enqueue_once(
@@ -156,7 +159,7 @@ def add_many(
     if len(found) < len(compound_ids):
         raise Refusal("One of the compounds has been deleted.")
     compounds = [found[one].merged_into or found[one] for one in compound_ids]
-    molar = concentration_m or model.assay.protocol.concentration_M
+    molar = concentration_m or model.assay.usual_concentration_m
     candidates = [Candidate(compound=one, concentration_M=molar, reason="Chosen by hand.") for one in compounds]
     predictions = _predicted(model, candidates, progress.part(0, 0.7))
     proposals.describe(model.assay, catalogue, candidates, progress.part(0.7, 1))

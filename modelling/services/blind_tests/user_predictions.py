@@ -24,7 +24,7 @@ class UserPrediction:
 
     def __post_init__(self) -> None:
         if not all(abs(number) < LARGEST_IE for number in vars(self).values() if number is not None):
-            raise Refusal("The prediction and its bounds must be efficiencies in %.")
+            raise Refusal("The prediction and its bounds must be values of the assay: efficiencies in %, say.")
         if (self.low is None) != (self.high is None):
             raise Refusal("An interval needs both low and high.")
         if self.low is not None and self.high is not None and not self.low <= self.value <= self.high:

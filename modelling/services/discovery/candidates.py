@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from itertools import islice
 from typing import Any, Self
 
@@ -18,6 +18,7 @@ from modelling.models import Candidate, TrainedModel
 from modelling.science import threads
 from modelling.science.acquisition import strategies
 from modelling.science.acquisition.strategies import Aim, Solutions
+from modelling.science.validation.scores import HIGHEST_IE
 from modelling.services.blind_tests import blindness, proposals, sealing
 from modelling.services.blind_tests.proposals import Proposal
 from modelling.services.discovery import screening
@@ -64,6 +65,11 @@ class SelectionChoices:
         given = {name: value for name, value in filters.items() if value is not None}
         return cls(strategy, Aim(aim, target_ie or 0), CatalogueFilters(**given), count, reserve, seed)
 
+    def aim_in(self, assay: Assay) -> Aim:
+        if assay.measures_efficiency and self.aim.target > HIGHEST_IE:
+            raise Refusal("An efficiency above 100 % is impossible.")
+        return replace(self.aim, sign=assay.sign, quantity=assay.quantity)
+
     def options(self) -> dict[str, Any]:
         """What `of` takes."""
         own = {field.name: getattr(self, field.name) for field in fields(self) if field.name != "filters"}
@@ -93,14 +99,14 @@ class _Inputs:
         self.tested = proposals.tested(model.assay)
         if not self.tested:
             raise Refusal(f"{model.assay} has no tested compounds.")
-        self.aim, self.random = choices.aim, np.random.default_rng(choices.seed)
+        self.aim, self.random = choices.aim_in(model.assay), np.random.default_rng(choices.seed)
         self.values = np.array([result.value for result in self.tested])
 
     def solutions(self) -> Solutions:
         pending = sorted(blindness.pending(self.model.assay).values_list("compound__smiles", flat=True))
         everything = [*(result.compound.smiles for result in self.tested), *pending, *self.structures]
         progress = self.progress.part(0, 0.6, f"Computing the descriptors of {len(everything):,} compounds")
-        x = solutions_of(everything, self.model.assay.protocol.concentration_M, progress)
+        x = solutions_of(everything, self.model.assay.usual_concentration_m, progress)
         return Solutions(*np.split(x, np.cumsum([len(self.tested), len(pending)])))
 
     def similarities(self, parents: Sequence[int]) -> np.ndarray:
@@ -111,7 +117,8 @@ class _Inputs:
         each_s = PREDICTION_S + Store(list(matrices.method_versions(self.model.descriptors))).typical_s
         affordable = max(int(BUDGET_S / each_s), SHORTLIST_PER_PICK * self.wanted)
         asked = np.arange(len(self.places)) if len(self.places) <= affordable else ranking()[:affordable]
-        queries = [CompoundQuery(self.structures[at], self.model.assay.protocol.concentration_M) for at in asked]
+        molar = self.model.assay.usual_concentration_m
+        queries = [CompoundQuery(self.structures[at], molar) for at in asked]
         found = np.full(len(self.places), np.nan)
         found[asked] = [one.prediction for one in predicting.predict(self.model, queries, self.progress.part(0.6, 1))]
         return found
@@ -127,7 +134,7 @@ def propose(
     picks = strategies.STRATEGIES[choices.strategy].picks(inputs)
     chosen: list[Proposal] = []
     unpredicted: list[str] = []
-    molar = model.assay.protocol.concentration_M
+    molar = model.assay.usual_concentration_m
     while len(chosen) < inputs.wanted and len(unpredicted) < MOST_UNPREDICTED:
         with threads.blas(small=True):
             batch = list(islice(picks, inputs.wanted - len(chosen)))
@@ -158,6 +165,7 @@ def propose(
 
 def request_blind_test(*, assay: Assay, catalogue: Catalogue, model: int | None = None, **options: Any) -> Job:
     """Without a seed the job draws one, so that the same request made twice is one job."""
+    SelectionChoices.of(**options).aim_in(assay)
     return jobs.enqueue_once(
         select_candidates,
         title=f"Select candidates for {assay} from {catalogue}",

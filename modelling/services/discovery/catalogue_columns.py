@@ -32,7 +32,8 @@ ATOMS = f"atoms {GEOMETRIES[kernel.GEOMETRY].version}"
 
 
 def compounds_in(catalogue: Catalogue) -> QuerySet[Compound]:
-    return Compound.objects.filter(id__in=catalogue.entries.values("compound"))
+    """Those with a structure."""
+    return Compound.objects.filter(id__in=catalogue.entries.values("compound")).exclude(smiles="")
 
 
 @dataclass(frozen=True)

@@ -126,13 +126,18 @@ def _stored_map(landscape_id: int, drawn_at: datetime) -> Map:
 
 def efficiencies(assay: Assay, only: Compound | None = None) -> dict[int, float]:
     results = assay.results.filter(compound=only) if only else assay.results.all()
-    taken, _ = compound_rows.one_per_compound(results, assay.protocol.concentration_M)
+    taken, _ = compound_rows.one_per_compound(
+        results.select_related("compound"), assay.usual_concentration_m, assay.usual_conditions
+    )
     return {compound: result.value for compound, result in taken.items()}
 
 
 def best_tested(landscape: Landscape) -> Compound:
     found, measured = map_of(landscape), efficiencies(landscape.assay)
-    return Compound.objects.get(id=max(found.ids[: found.tested].tolist(), key=lambda one: measured.get(one, -np.inf)))
+    sign = landscape.assay.sign
+    return Compound.objects.get(
+        id=max(found.ids[: found.tested].tolist(), key=lambda one: sign * measured.get(one, -sign * np.inf))
+    )
 
 
 def marks(assay: Assay) -> dict[str, set[int]]:
@@ -197,13 +202,13 @@ def nearest(landscape: Landscape, compound: Compound, test: BlindTest | None = N
     alike = np.nan_to_num(similarity.References([compound.smiles]).similarities(geometries)[:, 0])
     order = np.argsort(-alike, kind="stable")[: science.NEIGHBOURS]
     structures = [shortlist[at].smiles for at in order]
-    model, molar = None, assay.protocol.concentration_M
+    model, molar = None, assay.usual_concentration_m
     predictions = list(map(Prediction, structures))
     if test or promotion.current_model(assay):
         model, molar = sealing.question_for(assay, test)
         predictions = predicting.predict(model, [CompoundQuery(smiles, molar) for smiles in structures])
     obstacles = blindness.obstacles(model) if model else {}
-    solubilities = 10 ** water.behaviour(structures, assay.protocol.ph)[:, 0].astype(float)
+    solubilities = 10 ** water.behaviour(structures, proposals.usual_ph(assay))[:, 0].astype(float)
     neighbours = [
         NearbyCompound(
             shortlist[at], float(alike[at]), prediction, dissolves, obstacles.get(shortlist[at].skeleton, "")

@@ -10,9 +10,9 @@ from core.errors import Refusal
 from core.progress import Progress
 from modelling.models import TrainedModel
 from modelling.science.acquisition import water
-from modelling.services.blind_tests import blindness
+from modelling.services.blind_tests import blindness, proposals
 from modelling.services.discovery.catalogue_columns import CatalogueColumns, compounds_in
-from registry.chemistry import queries, structures
+from registry.chemistry import parents, queries, structures
 from registry.chemistry.identifiers import SKELETON
 from registry.models import Compound
 from registry.services.prices import price
@@ -74,10 +74,12 @@ def _tests(
     def among(compounds: QuerySet[Compound]) -> np.ndarray:
         return np.isin(offered.ids, list(compounds.values_list("id", flat=True)))
 
-    compounds, protocol = compounds_in(offered.catalogue), model.assay.protocol
+    compounds = compounds_in(offered.catalogue)
+    molar, ph = model.assay.usual_concentration_m, proposals.usual_ph(model.assay)
     known = blindness.not_to_propose(model)
     untested = np.array([key[:SKELETON] not in known for key in offered.inchikeys], bool)
     yield "tested, pending, dropped or known to be insoluble", untested
+    yield "that are several substances", ~np.array(list(map(parents.is_mixture, offered.structures)), bool)
     if filters.elements:
         yield (
             "with other elements",
@@ -97,8 +99,8 @@ def _tests(
             raise Refusal(f"{offered.catalogue} has no prices: its file needs a column headed 'price'.")
         yield "without a price that can be read", np.isin(offered.ids, priced)
         yield "too dear", np.isin(offered.ids, [compound for compound, cost in prices if cost <= filters.max_price])
-    log_solubility, reactive = offered.in_water(protocol.ph, progress).T
+    log_solubility, reactive = offered.in_water(ph, progress).T
     if not filters.keep_reactive:
         yield "that water destroys", reactive == 0
-    soluble = log_solubility >= np.log10(protocol.concentration_M) - _MARGINS[filters.solubility]
-    yield f"unlikely to dissolve to {protocol.concentration_M:g} M at pH {protocol.ph:g}", soluble
+    soluble = log_solubility >= np.log10(molar) - _MARGINS[filters.solubility]
+    yield f"unlikely to dissolve to {molar:g} M at pH {ph:g}", soluble

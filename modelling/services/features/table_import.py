@@ -119,7 +119,7 @@ class DescriptorImporter(imports.Importer[np.ndarray]):
         order = [place_of[column] for column in self.table.columns]
         for row, numbers in batch:
             try:
-                compound_id, _ = finder.solute(row)
+                compound_id = finder.solute(row)[0].id
                 content = numbers[order].astype("<f8").tobytes()
                 stored, is_new = ImportedValues.objects.get_or_create(
                     table=self.table, compound_id=compound_id, defaults={"content": content}

@@ -27,9 +27,13 @@ def _download(dataset: Dataset, more: Sequence[str], lines: Iterable[tuple[Datas
 
 
 def rows(dataset: Dataset) -> Download:
-    found = dataset.rows.select_related("assay")
-    lines = ((row, (row.error, row.n, row.date, row.group, row.assay.name, row.auxiliary)) for row in found)
-    return _download(dataset, ["ie_se", "n", "date", "group", "assay", "auxiliary"], lines)
+    kind, found = kinds.of(dataset.assay), dataset.rows.select_related("assay")
+    header = ["ie_se", "n", "date", "group", "assay", "auxiliary", *kind.last_cells(found.earliest("id"))]
+    lines = (
+        (row, (row.error, row.n, row.date, row.group, row.assay.name, row.auxiliary, *kind.last_cells(row).values()))
+        for row in found
+    )
+    return _download(dataset, header, lines)
 
 
 def _matrix(dataset: Dataset, pool: str, names: Sequence[str], fill: bool) -> Download:

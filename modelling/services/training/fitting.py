@@ -13,6 +13,7 @@ from core.errors import Refusal
 from core.models import Job
 from core.progress import Progress
 from experiments.models import Assay
+from experiments.services import relations
 from modelling import kinds
 from modelling.models import Dataset, FeatureSet, TrainedModel
 from modelling.science.validation import recipes, scores
@@ -125,7 +126,7 @@ def train(
     refit_of_id: int | None = None,
 ) -> jobs.Finish:
     dataset = Dataset.objects.get(id=dataset_id)
-    resolved = kinds.of(dataset.assay).recipe(recipe, vote).seeded(seed)
+    resolved = kinds.of(dataset.assay).recipe(dataset.assay, recipe, vote).seeded(seed)
     data = validating.data_for(dataset, resolved, progress.part(0, 0.2))
     report = validating.validate(dataset, data, resolved, split, seed, progress.part(0.2, 0.65))
     feature_set = FeatureSet.objects.get(id=feature_set_id) if feature_set_id else None
@@ -140,6 +141,8 @@ def train(
 
     rival = promotion.current_model(dataset.assay)
     contest, notes = None, [*report.notes, *data.notes]
+    if not dataset.assay.of_reactions and (pairs := relations.contradictions_in(dataset.assay)):
+        notes += [f"Results that contradict each other: {len(pairs)}.", *relations.in_words(pairs[:5])]
     if rival and not rival.follows(recipe, model.vote) and on_todays_data and not (promote or refit_of_id):
         try:
             contest = _contest(model, rival, seed, progress.part(0.9, 1, f"Refitting the recipe of {rival}"))
@@ -177,7 +180,7 @@ def fit(dataset: Dataset, data: Data, recipe: Recipe, seed: int, progress: Progr
 
 def _contest(model: TrainedModel, rival: TrainedModel, seed: int, progress: Progress) -> deciding.Contest:
     ours = {point.row: point.predicted for point in model.report.held_out}
-    recipe = kinds.of(rival.assay).recipe(rival.recipe, rival.vote).seeded(seed)
+    recipe = kinds.of(rival.assay).recipe(rival.assay, rival.recipe, rival.vote).seeded(seed)
     theirs = validating.predictions(model.dataset, recipe, model.report.split, seed, progress)
     shared = list(model.dataset.rows.filter(id__in=ours.keys() & theirs.keys()))
     if not shared:

@@ -98,6 +98,8 @@ def request_selection(*, dataset: Dataset, **settings: Any) -> Job:
         raise Refusal("Features are selected for compounds only: a recipe for reactions has its own.")
     preparing.check_size(dataset.size)
     resolved = Selection(**settings)
+    if resolved.target == "power" and not dataset.assay.measures_efficiency:
+        raise Refusal(f"{dataset.assay} measures {dataset.assay.quantity}, which has no inhibition power.")
     matrices.names_in(resolved.pool)
     title = f"Select features for {dataset}"
     return jobs.enqueue_once(select_features, title=title, dataset_id=dataset.id, settings=asdict(resolved))

@@ -65,7 +65,7 @@ def request_evaluation(*, dataset: Dataset, recipe: str = DEFAULT_RECIPE, split:
 @jobs.kind("evaluate", "Evaluate a recipe", jobs.Rights.of("modelling.evaluation"))
 def evaluate(progress: Progress, *, dataset_id: int, recipe: str, split: str, seed: int) -> jobs.Finish:
     dataset = Dataset.objects.get(id=dataset_id)
-    resolved = kinds.of(dataset.assay).recipe(recipe).seeded(seed)
+    resolved = kinds.of(dataset.assay).recipe(dataset.assay, recipe).seeded(seed)
     data = data_for(dataset, resolved, progress.part(0, 0.3))
     found = validate(dataset, data, resolved, split, seed, progress.part(0.3, 1), for_model=False)
 

@@ -110,6 +110,7 @@ def test_reading_in_a_deleted_experiment_has_revealed_its_compound(test, ze41):
 
 def test_compound_known_from_another_assay_is_recorded_and_scored_apart(shelf, ze41, manage, file, train, api):
     known = [f"{smiles},{value}" for smiles, value in ze41.results.values_list("compound__smiles", "value")[:9]]
+    manage("add_assay", "ZE41 batch 2", "--metal", "Mg")
     manage("import_results", file("\n".join(["smiles,ie", *known, f"{shelf[0]},12"])), "--assay", "ZE41 batch 2")
     train("--promote")
     test = finished(sealing.request_by_hand(assay=ze41, compounds=list(map(lookup.compound, shelf[:3])))).result

@@ -114,7 +114,7 @@ def test_a_group_may_hold_every_column(method):
 
 
 def test_progress_rises_to_one_on_the_calling_thread(monkeypatch):
-    monkeypatch.setattr(vote, "REPORT_EVERY_S", 0.001)
+    monkeypatch.setattr("core.parallel.WAITING_EVERY_S", 0.001)
     seen = []
     choose(*table(), FOLDS, seeds=10, progress=Progress(lambda done, _: seen.append((done, threading.get_ident()))))
     fractions, threads = zip(*seen, strict=True)

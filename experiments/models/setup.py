@@ -1,14 +1,15 @@
 """What an assay's results were measured on, and how."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from core.tables.columns import plain
+from experiments.efficiency.conditions import Conditions
 from experiments.models.assays import Assay
 
 
 @dataclass(frozen=True)
-class Conditions:
+class Setup:
     """A copy of the parts of a material and a protocol that give a result its meaning."""
 
     material_id: int
@@ -19,8 +20,10 @@ class Conditions:
     method: str
     medium: str
     volume_ml: float
-    ph: float
-    duration_h: float
+    ph: float | None
+    duration_h: float | None
+    temperature_c: float | None = None
+    salt_M: float | None = None
 
     @classmethod
     def of(cls, assay: Assay) -> Self:
@@ -30,15 +33,25 @@ class Conditions:
         return cls(
             *(material.id, material.name, material.metal, material.alloy, material.chip_batch),
             *(protocol.method, protocol.medium, protocol.volume_ml, protocol.ph, protocol.duration_h),
+            *(protocol.temperature_c, protocol.salt_M),
+        )
+
+    @property
+    def conditions(self) -> Conditions:
+        return Conditions(self.ph, self.temperature_c, self.duration_h, self.salt_M)
+
+    def under(self, other: Conditions) -> Self:
+        return replace(
+            self, ph=other.ph, temperature_c=other.temperature_c, duration_h=other.time_h, salt_M=other.salt_M
         )
 
     def __str__(self) -> str:
-        return (
-            f"{self.method} on {self.material}, in {self.volume_ml:g} mL of {self.medium} "
-            f"at pH {self.ph:g} for {self.duration_h:g} h"
+        medium = f"in {self.volume_ml:g} mL of {self.medium}" if self.medium else ""
+        return ", ".join(
+            filter(None, [f"{self.method or 'Measured'} on {self.material}", medium, str(self.conditions)])
         )
 
-    def changes_to(self, later: "Conditions") -> list[str]:
+    def changes_to(self, later: "Setup") -> list[str]:
         """Such as `pH 10 instead of 7`. Another spelling is no change, and nor is filling in what was left empty."""
         changes = []
         if later.material_id != self.material_id:
@@ -47,10 +60,11 @@ class Conditions:
             old, new = getattr(self, name), getattr(later, name)
             if old and _spelling(old) != _spelling(new):
                 changes.append(f"the {name.replace('_', ' ')} '{new}' instead of '{old}'")
-        for name, form in (("volume_ml", "{:g} mL"), ("ph", "pH {:g}"), ("duration_h", "{:g} h")):
-            old, new = getattr(self, name), getattr(later, name)
-            if old != new:
-                changes.append(f"{form.format(new)} instead of {form.format(old)}")
+        if later.volume_ml != self.volume_ml:
+            changes.append(f"{later.volume_ml:g} mL instead of {self.volume_ml:g} mL")
+        for name, old in self.conditions.given.items():
+            if later.conditions.given.get(name, old) != old:
+                changes.append(f"{later.conditions.only([name])} instead of {self.conditions.only([name])}")
         return changes
 
 

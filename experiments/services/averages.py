@@ -1,0 +1,115 @@
+"""Averages an assay's flasks into its measured results: one for each solution, measure and set of conditions."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from core import bulk
+from experiments.efficiency import averaging, conditions
+from experiments.efficiency.averaging import Replicate, Sample
+from experiments.efficiency.conditions import Conditions
+from experiments.efficiency.flasks import Measure
+from experiments.models import Assay, Experiment, Protocol, Result, ResultComponent, Run
+from experiments.services import components
+from registry.chemistry import parents
+
+# The standard deviation of references, as a share of their mean, beyond which one of them must be wrong.
+WIDEST_SCATTER = 0.15
+AVERAGED = ("value", "sd", "n", "standard_error", "power_db", "date", "flags", "run_ids", *vars(Conditions()))
+
+
+def refresh(assay: Assay) -> None:
+    experiments = {one.id: one for one in Experiment.objects.filter(assay=assay).select_related("references")}
+    runs = Run.objects.filter(experiment__assay=assay).defer("times_h", "volumes_ml", "extra", "notes")
+    solutions, references = defaultdict(list), defaultdict(list)
+    for run in runs.select_related("evaluation", "batch__compound").prefetch_related("components__batch"):
+        run.experiment = experiments[run.experiment_id]
+        if solution := run.solution:
+            solutions[solution, run.experiment.signed_off_at is not None].append(run)
+        else:
+            references[run.experiment_id].append(run)
+    doubts = {key: reference_doubts(found) for key, found in references.items()}
+    measured = Result.objects.filter(assay=assay, origin=Result.Origin.MEASURED)
+    stored = defaultdict(list)
+    for result in measured.prefetch_related("components"):
+        stored[result.solution, result.signed_off, result.measure].append(result)
+    usual, new, changed = assay.protocol.conditions, [], []
+    for (solution, signed_off), replicates in solutions.items():
+        for measure, figures in _averages(replicates, doubts, assay.protocol):
+            earlier, own = stored[solution, signed_off, measure], Conditions(*map(figures.get, vars(Conditions())))
+            kept = next((one for one in earlier if conditions.are_alike(one.conditions, own, usual)), None)
+            if kept is None:
+                new.append(_new_result(assay, replicates[0], signed_off=signed_off, measure=measure, **figures))
+                continue
+            earlier.remove(kept)
+            if any(getattr(kept, name) != value for name, value in figures.items()):
+                vars(kept).update(figures)
+                changed.append(kept)
+    measured.filter(id__in=[result.id for left in stored.values() for result in left]).delete()
+    Result.objects.bulk_create(new, 1000)
+    components.store(new)
+    bulk.update_rows(Result, changed, AVERAGED)
+
+
+def _new_result(assay: Assay, run: Run, **fields: Any) -> Result:
+    names = ("compound_id", "form", "concentration_M", "grams_per_litre")
+    first, *further = (
+        dict(zip(names, (*one.solute, one.concentration_M, one.grams_per_litre), strict=True))
+        for one in (run, *run.further)
+    )
+    result = Result(assay=assay, origin=Result.Origin.MEASURED, **first, **fields)
+    result.further = [ResultComponent(**one) for one in further]
+    assert run.batch
+    result.is_mixture = bool(further) or parents.is_mixture(run.batch.compound.smiles, result.form)
+    return result
+
+
+def reference_doubts(references: Iterable[Run]) -> list[str]:
+    """What is amiss with the references that count, since each shifts every efficiency beside it."""
+    counted = [run for run in references if not run.excluded_because and run.evaluation.volume_ml_per_g is not None]
+    return [f"Reference {run.flask}: {flag}" for run in counted for flag in run.evaluation.flags]
+
+
+def scatter_doubts(references: Sample) -> list[str]:
+    if references.sd and references.sd > WIDEST_SCATTER * references.mean:
+        return [f"The references scatter by {references.sd / references.mean:.0%} of their mean."]
+    return []
+
+
+def _averages(
+    runs: list[Run], doubts: dict[int, list[str]], protocol: Protocol
+) -> Iterator[tuple[str, dict[str, Any]]]:
+    for together in conditions.grouped(runs, lambda run: run.evaluation.own_conditions, protocol.conditions):
+        together.sort(key=lambda run: run.id)
+        for measure in Measure:
+            if counted := [
+                run for run in together if not run.excluded_because and measure in run.evaluation.efficiencies
+            ]:
+                yield measure.value, _figures(measure, counted, together, doubts, protocol)
+
+
+def _figures(
+    measure: Measure, counted: Sequence[Run], runs: Sequence[Run], doubts: dict[int, list[str]], protocol: Protocol
+) -> dict[str, Any]:
+    """`runs` also has the excluded and the incomplete flasks."""
+    replicates, samples = [], {}
+    for run in counted:
+        ie, references = run.evaluation.efficiencies[measure]
+        samples[run.experiment] = Sample(*references)
+        replicates.append(Replicate(ie, run.experiment, samples[run.experiment]))
+    average = averaging.average(replicates)
+    flags = [f"Only {average.ie.n} of {protocol.replicates} replicates."] if average.ie.n < protocol.replicates else []
+    flags += [f"{Run.Deviation(kind).label}." for kind in sorted({run.deviation for run in counted} - {""})]
+    levels = {one: one.references for one in samples if measure == Measure.HYDROGEN and hasattr(one, "references")}
+    flags += [f"The references of {one} drift from their history." for one, level in levels.items() if level.drifts]
+    flags += [f"{one} has one reference, whose scatter is unknown." for one, sample in samples.items() if sample.n == 1]
+    for one, sample in samples.items():
+        flags += [f"{one}: {doubt}" for doubt in (*doubts.get(one.id, ()), *scatter_doubts(sample))]
+    for run in (run for run in runs if not run.excluded_because):
+        flags += [f"{run.experiment}, flask {run.flask}: {flag}" for flag in run.evaluation.flags]
+    values = (
+        *(average.ie.mean, average.ie.sd, average.ie.n, average.standard_error, average.power_db),
+        *(max(one.date for one in samples), flags, [run.id for run in runs]),
+        *vars(Conditions.mean([run.evaluation.own_conditions for run in counted])).values(),
+    )
+    return dict(zip(AVERAGED, values, strict=True))
