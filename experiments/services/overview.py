@@ -15,6 +15,7 @@ from registry.models import Compound
 
 # A result counts for a concentration that it misses by no more than this factor.
 CONCENTRATION_FACTOR = 1.5
+MAIN_SHARE = 0.25
 
 
 class OverviewForm(forms.Form):
@@ -89,11 +90,14 @@ def overview(**asked: Any) -> Overview:
     counts = Counter(key for own in cells.values() for key in own)
     shown = sorted((chosen[key] for key in counts), key=lambda assay: (-counts[assay.id], assay.name))
 
+    # An assay with a handful of compounds must not decide the order, nor leave the table empty.
+    main = {key for key, count in counts.items() if count >= max(counts.values()) * MAIN_SHARE}
+
     def worst(own: dict[int, Result]) -> float:
         return min(chosen[key].sign * result.value for key, result in own.items())
 
     if (least := asked.get("at_least")) is not None and shown:
-        complete = (item for item in cells.items() if len(item[1]) == len(shown))
+        complete = (item for item in cells.items() if item[1].keys() >= main)
         cells = defaultdict(dict, {one: own for one, own in complete if worst(own) >= shown[0].sign * least})
-    ranked = sorted(cells.items(), key=lambda item: (-len(item[1]), -worst(item[1]), item[0].id))
+    ranked = sorted(cells.items(), key=lambda item: (-len(item[1].keys() & main), -worst(item[1]), item[0].id))
     return Overview(shown, [(compound, [own.get(assay.id) for assay in shown]) for compound, own in ranked])
