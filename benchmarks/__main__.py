@@ -7,6 +7,7 @@ from core.tables.writing import csv_line
 
 BENCHMARKS = (
     "accuracy",
+    "chemistry",
     "ensemble",
     "registry",
     "experiments",

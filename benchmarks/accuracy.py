@@ -1,167 +1,147 @@
-"""The recipes on compounds that they have not seen: ExCorr's magnesium materials, and the ZE41 study."""
+"""`best` on materials and compounds that it has not seen: ExCorr's magnesium materials, and the ZE41 study."""
 
-import csv
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
-from statistics import fmean, geometric_mean
+from functools import partial
+from statistics import geometric_mean
 from typing import Any
 
 import numpy as np
 from sklearn.ensemble import RandomForestRegressor
 
-from benchmarks import home
+from benchmarks import home, literature
 from benchmarks.figures import Figure
+from benchmarks.literature import Results
 from core.parallel import parallel_map
 from core.progress import SILENT
 from modelling.science import splits
-from modelling.science.descriptors import solution
-from modelling.science.learners import autoencoder
-from modelling.science.validation import intervals, nested
-from modelling.science.validation.nested import TrainingTable
 from modelling.science.validation.recipes import RECIPES
-from modelling.science.validation.scores import rmse
+from modelling.science.validation.scores import rank_correlation, rmse
 
-EXCORR = Path(__file__).resolve().parents[2] / "shared/data/excorr.csv"
-MATERIALS, FOLDS, REPEATS = 11, 5, 3
-PEER = "500-tree forest on RDKit descriptors"
+FIRST_RESULTS, DRAWS, FOLDS = 10, 30, 5
 BEST = RECIPES["best"]
-CHEMISTRY = len(solution.NAMES)
+FORESTS = ("500-tree forest on RDKit descriptors", "500-tree forest on our descriptors and the dose")
 
 
-@dataclass(frozen=True)
-class Case:
-    """Results at every concentration are scored. The table's first `compounds` rows are one for each compound."""
-
-    table: TrainingTable
-    compounds: int
-    folds: Sequence[splits.Pair]
-
-    @property
-    def measured(self) -> np.ndarray:
-        return self.table.y[self.held_out]
-
-    @property
-    def held_out(self) -> np.ndarray:
-        return np.sort(np.concatenate([test for _, test in self.folds]))
-
-    def alone(self) -> "Case":
-        table, count = self.table, self.table.scored
-        return replace(self, table=TrainingTable(table.x[:count], table.y[:count], table.groups[:count], count))
-
-    def refolded(self, folds: int, seed: int) -> "Case":
-        return replace(self, folds=splits.pairs(splits.at_random(self.table.groups[: self.table.scored], folds, seed)))
+def _predicted(data: Results, material: int, training: np.ndarray, asked: np.ndarray) -> np.ndarray:
+    x = data.seen_from(material)
+    return BEST.scale.capped(BEST.new_learner(0).fit(x[training], data.y[training]).predict(x[asked]))
 
 
-def _ours(case: Case) -> np.ndarray:
-    return nested.held_out(case.table, case.folds, replace(BEST, in_validation={}), 0).predicted
+def _as_new_material(data: Results, material: int) -> tuple[float, ...]:
+    """The rank correlation with no results; and with ten, the RMSE, that of their mean, and the rank correlation."""
+    own, others, scores = data.own(material), data.others(material), []
+    for seed in range(DRAWS):
+        first, rest = np.split(np.random.default_rng(seed).permutation(own), [FIRST_RESULTS])
+        found, measured = _predicted(data, material, np.r_[first, others], rest), data.y[rest]
+        scores.append((rmse(measured, found), rmse(measured, data.y[first].mean()), rank_correlation(measured, found)))
+    return rank_correlation(data.y[own], _predicted(data, material, others, own)) or 0, *np.mean(scores, axis=0)
 
 
-def _forest(case: Case) -> np.ndarray:
-    x, y = case.table.x[:, CHEMISTRY:-1], case.table.y
-    predicted = np.zeros(len(y))
-    for training, test in case.folds:
-        predicted[test] = RandomForestRegressor(500, random_state=0).fit(x[training], y[training]).predict(x[test])
-    return predicted[case.held_out]
+def _on_new_compounds(data: Results, rdkit: np.ndarray, folds: Sequence[np.ndarray], material: int) -> list[float]:
+    """Our RMSE and each forest's. A fold marks rows that leave every assay."""
+    own, measured, found = data.x.assay == material + 1, [], []
+    for left_out in folds:
+        asked, training = own & left_out, own & ~left_out
+        tables = (rdkit, np.c_[data.x.descriptors, np.log10(data.x.molar)])
+        forests = (
+            RandomForestRegressor(500, random_state=0).fit(x[training], data.y[training]).predict(x[asked])
+            for x in tables
+        )
+        found.append([_predicted(data, material, np.flatnonzero(~left_out), np.flatnonzero(asked)), *forests])
+        measured.append(data.y[asked])
+    return list(rmse(np.concatenate(measured), np.hstack(found)))
 
 
-def _spreads(case: Case) -> np.ndarray:
-    """For each row, what training on its fold's other rows would have calibrated, by a validation of its own."""
-    table, spreads = case.table, np.zeros(case.table.scored)
-    for training, test in case.folds:
-        rows = table.with_auxiliary(training)
-        inner = TrainingTable(table.x[rows], table.y[rows], table.groups[rows], int((training < case.compounds).sum()))
-        found = nested.held_out(inner, splits.pairs(splits.at_random(inner.groups[: inner.scored], 10, 0)), BEST, 0)
-        spreads[test] = intervals.EFFICIENCY.spread(inner.y[found.rows], found.predicted)
-    return spreads
+def _folds(data: Results, count: int) -> list[np.ndarray]:
+    assignment = splits.at_random(data.skeletons.tolist(), count, 0)
+    return [assignment == fold for fold in range(count)]
 
 
-def _case(assay: Any) -> Case:
+def _materials(assays: Sequence[Any]) -> Iterator[Figure]:
+    data, everyone = Results.of(assays), range(len(assays))
+    scores = np.array(list(parallel_map(partial(_as_new_material, data), everyone)))
+    for name, members in literature.groups_of(assays).items():
+        without, error, of_mean, with_ten = scores[members].T
+        case = f"new material with ten results, {name}"
+        yield Figure(case, "geometric mean of RMSE", geometric_mean(error), "their mean", geometric_mean(of_mean))
+        yield Figure(case, "geometric mean of our RMSE over their mean's", geometric_mean(error / of_mean))
+        yield Figure(case, "mean Spearman", with_ten.mean())
+        yield Figure(f"new material without results, {name}", "mean Spearman", without.mean())
+    for assay, (_, error, of_mean, _) in zip(assays, scores, strict=True):
+        yield Figure(f"{assay.material.alloy} with ten results", "RMSE", error, "their mean", of_mean)
+
+    rdkit, set_aside = data.rdkit_descriptors(), np.array(list(map(literature.is_set_aside, data.skeletons)))
+    for name, folds in (("the fifth set aside", [set_aside]), (f"all, in {FOLDS} folds", _folds(data, FOLDS))):
+        errors = np.array(list(parallel_map(partial(_on_new_compounds, data, rdkit, folds), everyone)))
+        ours, *forests = map(geometric_mean, errors.T)
+        for peer, error in zip(FORESTS, forests, strict=True):
+            yield Figure(f"new compounds, {name}", "geometric mean of RMSE", ours, peer, error)
+
+
+def _through_the_product(assay: Any, asked: Sequence[Any]) -> list[tuple[bool, bool]]:
+    """Trains on the assay as it stands. For each result: whether it is in the domain, and inside its interval."""
+    from modelling.kinds.compounds.domain import CompoundQuery
     from modelling.services.datasets import freezing
-    from modelling.services.features import preparing
+    from modelling.services.training import fitting, predicting, validating
 
-    data = preparing.for_recipe(freezing.freeze(assay=assay), BEST, SILENT)
-    own = sum(row.assay_id == assay.id for row in data.rows)
-    return Case(replace(data.table(BEST), scored=own), len(data.scored), [])
-
-
-def _mean_rmse(cases: Sequence[Case], predictions: Sequence[np.ndarray]) -> float:
-    return fmean(rmse(case.measured, predicted) for case, predicted in zip(cases, predictions, strict=True))
+    dataset = freezing.freeze(assay=assay)
+    model = fitting.fit(dataset, validating.data_for(dataset, BEST, SILENT), BEST, 0, SILENT)
+    model.resolved_recipe = BEST
+    found = predicting.predict(model, [CompoundQuery(one.compound.smiles, one.concentration_M) for one in asked])
+    return [(bool(ours.in_domain), ours.low <= one.value <= ours.high) for ours, one in zip(found, asked, strict=True)]
 
 
-def _materials() -> Iterator[Figure]:
-    from django.db.models import Count
+def _intervals(assays: Sequence[Any]) -> Iterator[Figure]:
+    """Results are taken out of the lab for each case, and come back with the end of its transaction."""
+    from django.db import transaction
 
-    from experiments.models import Assay
+    from experiments.models import Result
 
-    with EXCORR.open(encoding="utf-8") as whole, (home.folder() / "mg.csv").open("w", encoding="utf-8") as part:
-        header, *lines = csv.reader(whole)
-        csv.writer(part).writerows([header, *(line for line in lines if line[header.index("BaseMaterial")] == "Mg")])
-    home.manage("import_results", part.name)
-    assays = list(Assay.objects.annotate(count=Count("results")).order_by("-count", "name")[:MATERIALS])
-    cases = [case.refolded(FOLDS, seed) for case in map(_case, assays) for seed in range(REPEATS)]
-    ours = list(parallel_map(_ours, cases))
-
-    def by_material(predictions: Sequence[np.ndarray]) -> list[float]:
-        starts = range(0, len(cases), REPEATS)
-        return [_mean_rmse(cases[at : at + REPEATS], predictions[at : at + REPEATS]) for at in starts]
-
-    errors, peer = by_material(ours), by_material(list(parallel_map(_forest, cases)))
-    name, metric = f"{MATERIALS} magnesium materials", "geometric mean of RMSE"
-    yield Figure(name, metric, geometric_mean(errors), PEER, geometric_mean(peer))
-    yield Figure(name, "geometric mean of our RMSE over the forest's", geometric_mean(errors) / geometric_mean(peer))
-    alone = by_material(list(parallel_map(_ours, [case.alone() for case in cases])))
-    yield Figure(f"{name}, each without the others", metric, geometric_mean(alone), PEER, geometric_mean(peer))
-    for assay, error, peer_error in zip(assays, errors, peer, strict=True):
-        yield Figure(assay.material.name, "RMSE", error, PEER, peer_error)
-
-    cases, ours = cases[::REPEATS], ours[::REPEATS]
-    bounds = [intervals.EFFICIENCY.around(*both) for both in zip(ours, parallel_map(_spreads, cases), strict=True)]
-    inside = [(low <= case.measured) & (case.measured <= high) for case, (low, high) in zip(cases, bounds, strict=True)]
-    yield Figure(name, "% inside the 80 % interval", 100 * np.concatenate(inside).mean())
-    yield Figure(name, "geometric mean of its width", geometric_mean(np.mean(high - low) for low, high in bounds))
-
-    marked, sizes = [], []
-    for case, predicted in zip(cases, ours, strict=True):
-        own = slice(case.compounds)
-        marked.append(autoencoder.outliers(case.table.x[own, :CHEMISTRY], case.table.groups[own], 0))
-        sizes.append(np.abs(case.measured - predicted)[own] / rmse(case.measured[own], predicted[own]))
-    unusual, size = np.concatenate(marked), np.concatenate(sizes)
-    yield Figure("marked by the autoencoder", "% of compounds", 100 * unusual.mean())
-    yield Figure("marked by the autoencoder", "RMSE over that of all compounds", float(rmse(size[unusual], 0)))
+    usable = list(Result.objects.filter(value__lte=100, is_mixture=False).select_related("compound").order_by("id"))
+    cases: dict[str, list[tuple[bool, bool]]] = {"new compounds": [], "new material with ten results": []}
+    for assay in assays:
+        own = [one for one in usable if one.assay_id == assay.id]
+        later = [own[at] for at in np.random.default_rng(0).permutation(len(own))[FIRST_RESULTS:]]
+        new = [one for one in usable if literature.is_set_aside(one.compound.skeleton)]
+        for found, removed in zip(cases.values(), (new, later), strict=True):
+            with transaction.atomic():
+                Result.objects.filter(id__in=[one.id for one in removed]).delete()
+                found += _through_the_product(assay, [one for one in removed if one.assay_id == assay.id])
+                transaction.set_rollback(True)
+    for name, found in cases.items():
+        in_domain, inside = np.array(found).T
+        for where, rows in (("inside", in_domain), ("outside", ~in_domain)):
+            case = f"{name}, {rows.sum()} results {where} the domain"
+            yield Figure(case, "% inside the 80 % interval", 100 * inside[rows].mean())
 
 
 def _study() -> Iterator[Figure]:
+    """ZE41 alone, without the other materials."""
     from experiments.services import study
     from modelling.services.datasets import freezing
     from modelling.services.training import validating
 
     assay = study.load_study("ze41")
-    dataset, whole = freezing.freeze(assay=assay), _case(assay)
+    data, dataset = Results.of([assay]), freezing.freeze(assay=assay)
     blind = np.array([row.date is None for row in dataset.scored_rows])
-    repeats = [whole.refolded(10, seed) for seed in range(5)]
-    ds15 = [replace(whole, folds=[(np.flatnonzero(~blind), np.flatnonzero(blind))])]
-    for name, cases, published in (("DS75", repeats, 64), ("DS15", ds15, 73)):
-        alone = _mean_rmse(cases, list(parallel_map(_ours, [case.alone() for case in cases])))
-        peer = _mean_rmse(cases, list(parallel_map(_forest, cases)))
-        yield Figure(name, "RMSE", alone, PEER, peer)
-        yield Figure(name, "RMSE", alone, "the paper, as published", published)
-        if len(whole.table.y) > whole.table.scored:
-            shared = _mean_rmse(cases, list(parallel_map(_ours, cases)))
-            yield Figure(f"{name} with the other materials", "RMSE", shared, PEER, peer)
-
+    for name, folds, published in (("DS75", _folds(data, 10), 64), ("DS15", [blind], 73)):
+        ours, *forests = _on_new_compounds(data, data.rdkit_descriptors(), folds, 0)
+        for peer, error in zip((*FORESTS, "the paper, as published"), (*forests, published), strict=True):
+            yield Figure(name, "RMSE", ours, peer, error)
     measured = np.array([row.value for row in dataset.scored_rows])
     for name, recipe in RECIPES.items():
-        predicted = np.array(list(validating.predictions(dataset, recipe, "random", 0, SILENT).values()))
-        yield Figure(f"DS75 in one repeat, recipe {name}", "RMSE", float(rmse(measured, predicted)))
-        yield Figure(f"DS75 in one repeat, recipe {name}", "% of signs right", 100 * np.mean(measured * predicted > 0))
+        if name != "best":
+            predicted = np.array(list(validating.predictions(dataset, recipe, "random", 0, SILENT).values()))
+            yield Figure(f"DS75, recipe {name}", "RMSE", float(rmse(measured, predicted)))
 
 
 def measure() -> Iterator[Figure]:
     home.empty()
-    if EXCORR.exists():
-        yield from _materials()
+    if literature.EXCORR.exists():
+        assays = literature.magnesium()
+        yield from _materials(assays)
+        yield from _intervals(assays)
     else:
-        print(f"The magnesium materials are skipped: they need {EXCORR}.", file=sys.stderr)
+        print(f"The magnesium materials are skipped: they need {literature.EXCORR}.", file=sys.stderr)
     yield from _study()

@@ -1,117 +1,152 @@
 """Campaigns replayed on measured data: how many experiments it takes to find half of the best tenth."""
 
-import csv
-from collections.abc import Callable, Iterator, Sequence
+import json
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
-from math import ceil
-from statistics import fmean, geometric_mean, mode
+from statistics import fmean, geometric_mean
+from typing import Any
 
 import numpy as np
 
-from benchmarks import home
-from benchmarks.accuracy import EXCORR
+from benchmarks import campaigns, home, literature, peers
+from benchmarks.campaigns import EACH_ROUND
 from benchmarks.figures import Figure
-from core.parallel import batched, parallel_map
-from core.progress import SILENT
-from modelling.kinds.compounds import rows as compound_rows
+from benchmarks.literature import Results
+from core.parallel import parallel_map
 from modelling.science import threads
-from modelling.science.acquisition.strategies import DEFAULT_STRATEGY, STRATEGIES, Aim, Solutions
+from modelling.science.acquisition.aims import Aim
+from modelling.science.acquisition.outlook import Goal
+from modelling.science.acquisition.strategies import DEFAULT_STRATEGY, STRATEGIES, Offers
+from modelling.science.validation.recipes import RECIPES
 
-FIRST, EACH_ROUND, SEEDS = 10, 5, 200
-ALLOYS = {"CPMg220ppmFe": "CPMg220ppmFe", "powder": "aluminium powder"}
-RANDOM, PERFECT = "random choice", "knowing every result"
+# Without related assays, a campaign starts from random results. BayBE, being slow, replays the first few of these.
+FIRST, SEEDS, PEER_SEEDS, RANDOM_SEEDS = 10, 200, 8, 2000
+RANDOM, PERFECT, METRIC = "random choice", "knowing every result", "experiments to half of the best tenth"
 
 
 @dataclass(frozen=True)
-class Measured:
-    ie: np.ndarray
-    x: np.ndarray
-    kernel: np.ndarray
+class Case:
+    """One material's compounds as candidates. Any other material in the data is in view."""
+
+    name: str
+    data: Results
+    material: int = 0
+
+    @property
+    def candidates(self) -> np.ndarray:
+        own = self.data.own(self.material)
+        return own[self.data.is_scored[own]]
+
+    @property
+    def first(self) -> int:
+        return 0 if len(self.data.others(self.material)) else FIRST
 
 
 class Replay:
     """A `SelectionInputs` that shows a strategy the results of the compounds chosen so far, and no others."""
 
-    aim = Aim()
+    aim, count = Aim(), EACH_ROUND
 
-    def __init__(self, data: Measured, tested: list[int], random: np.random.Generator) -> None:
-        self.x, self.kernel, self.tested, self.random = data.x, data.kernel, np.array(tested), random
-        self.untested, self.values = np.setdiff1d(np.arange(len(data.ie)), tested), data.ie[tested]
+    def __init__(self, case: Case, tested: np.ndarray, untested: np.ndarray, random: np.random.Generator) -> None:
+        self.case, self.tested, self.untested, self.random = case, tested, untested, random
+        self.tested_count, self.on_shelf = len(tested), np.zeros(len(untested), bool)
 
-    def solutions(self) -> Solutions:
-        return Solutions(self.x[self.tested], self.x[:0], self.x[self.untested])
+    def affordable(self) -> np.ndarray:
+        return ~self.on_shelf
 
-    def similarities(self, parents: Sequence[int]) -> np.ndarray:
-        return self.kernel[np.ix_(self.untested, self.tested[list(parents)])]
+    def offers(self) -> Offers:
+        data, material = self.case.data, self.case.material
+        x, known = data.seen_from(material), np.r_[self.tested, data.others(material)]
+        process = RECIPES["best"].new_learner(0).fit(x[known], data.y[known])
+        return Offers([Goal(process, self.aim, x[self.untested])], np.arange(len(self.untested)))
 
-    def predictions(self, ranking: Callable[[], np.ndarray]) -> np.ndarray:
-        raise NotImplementedError("A replay trains no model.")
 
+def _campaign(case: Case, strategy: str, seed: int) -> int:
+    rows, random = case.candidates, np.random.default_rng([seed, 1])
+    ie = case.data.y[rows]
 
-def _campaign(data: Measured, strategy: str, seed: int) -> int:
-    """The first ten count, and so does all of the last round. Compounds tied with the best tenth belong to it."""
-    best = data.ie >= np.sort(data.ie)[-round(len(data.ie) / 10)]
-    random = np.random.default_rng(seed)
-    order = random.permutation(len(best)).tolist()
-    tested = order[:FIRST]
-    if strategy == PERFECT:
-        order[FIRST:] = sorted(order[FIRST:], key=lambda at: -data.ie[at])
-    while best[tested].sum() < ceil(best.sum() / 2):
+    def choose(tested: list[int]) -> Sequence[int]:
+        untested = np.setdiff1d(np.arange(len(rows)), tested)
         if strategy in (RANDOM, PERFECT):
-            tested = order[: len(tested) + EACH_ROUND]
-        else:
-            replay = Replay(data, tested, random)
-            picks = list(islice(STRATEGIES[strategy].picks(replay), EACH_ROUND))
-            if not picks:  # only compounds without a geometry or descriptors are left
-                return len(best)
-            tested = [*tested, *(replay.untested[pick.candidate] for pick in picks)]
-    return len(tested)
+            return list(
+                (random.permutation(untested) if strategy == RANDOM else untested[np.argsort(-ie[untested])])[
+                    :EACH_ROUND
+                ]
+            )
+        replay: Any = Replay(case, rows[tested], rows[untested], random)
+        return [untested[pick.candidate] for pick in islice(STRATEGIES[strategy].picks(replay), EACH_ROUND)]
+
+    return campaigns.experiments(ie, case.first, seed, choose)
 
 
-def _campaigns(data: Measured, strategy: str, seeds: list[int]) -> list[int]:
+def _mean(strategy: str, seeds: int, case: Case) -> float:
     with threads.blas(small=True):
-        return [_campaign(data, strategy, seed) for seed in seeds]
+        return fmean(_campaign(case, strategy, seed) for seed in range(seeds))
 
 
-def _measured() -> Iterator[tuple[str, Measured]]:
-    from experiments.models import Result
-    from modelling.services.discovery import candidates
-    from modelling.services.features import similarity
+def _means(cases: Sequence[Case], strategy: str, seeds: int) -> np.ndarray:
+    return np.array(list(parallel_map(partial(_mean, strategy, seeds), cases)))
 
-    with EXCORR.open(encoding="utf-8") as whole, (home.folder() / "some.csv").open("w", encoding="utf-8") as part:
-        header, *lines = csv.reader(whole)
-        csv.writer(part).writerows([header, *(line for line in lines if line[header.index("Alloy")] in ALLOYS)])
-    home.manage("import_results", part.name)
-    home.manage("load_study", "ze41")
-    for alloy, name in (ALLOYS | {"ZE41": "DS75"}).items():
-        results = Result.objects.filter(assay__material__alloy=alloy).select_related("compound")
-        molar = mode(result.concentration_M for result in results)
-        by_compound, _ = compound_rows.one_per_compound(results, molar)
-        ordered = sorted(by_compound.values(), key=lambda result: result.compound.inchikey)
-        # ExCorr draws some compounds both with and without their stereo.
-        taken = list({one.compound.skeleton: one for one in ordered}.values()) if alloy in ALLOYS else ordered
-        structures = [result.compound.smiles for result in taken]
-        references = similarity.References(structures)
-        x = candidates.solutions_of(structures, molar, SILENT)
-        ie = np.array([result.value for result in taken])
-        yield f"{name}, {len(ie)} compounds", Measured(ie, x, references.similarities(references.geometries))
+
+def _baybe(cases: Sequence[Case], seeds: int) -> np.ndarray:
+    def rows(case: Case, places: np.ndarray) -> list[tuple[str, float, str]]:
+        data, numbers = case.data, case.data.seen_from(case.material).assay
+        return [
+            (str(data.smiles[at]), data.y[at], f"material {numbers[at]}" if numbers[at] else "new") for at in places
+        ]
+
+    given = [
+        {
+            "own": rows(case, case.candidates),
+            "related": rows(case, np.intersect1d(case.data.others(case.material), np.flatnonzero(case.data.is_scored))),
+            "first": case.first,
+            "seeds": list(range(seeds)),
+        }
+        for case in cases
+    ]
+    command = [str(peers.python("discovery_peer")), "-W", "ignore", "-m", "benchmarks.discovery_peer"]
+    done = subprocess.run(
+        command, input=json.dumps(given), cwd=peers.ROOT, stdout=subprocess.PIPE, text=True, check=True
+    )
+    return np.array(done.stdout.split(), float)
+
+
+def _against(name: str, ours: np.ndarray, peer: str, theirs: np.ndarray) -> Iterator[Figure]:
+    yield Figure(name, f"geometric mean of {METRIC}", geometric_mean(ours), peer, geometric_mean(theirs))
+    yield Figure(name, f"geometric mean of our experiments over those of {peer}", geometric_mean(ours / theirs))
 
 
 def measure() -> Iterator[Figure]:
+    from experiments.services import study
+
+    if not literature.EXCORR.exists():
+        print(f"The campaigns are skipped: they need {literature.EXCORR}.", file=sys.stderr)
+        return
     home.empty()
-    sets = dict(_measured())
+    assays = literature.magnesium()
+    data, groups = Results.of(assays), literature.groups_of(assays)
+    new = [Case(assay.material.alloy, data, at) for at, assay in enumerate(assays)]
+    # Starting from no results, a campaign has nothing left to chance.
+    ours, chance, perfect = _means(new, DEFAULT_STRATEGY, 1), _means(new, RANDOM, RANDOM_SEEDS), _means(new, PERFECT, 1)
+    for name, members in groups.items():
+        yield from _against(f"new material, {name}", ours[members], RANDOM, chance[members])
+    yield from _against(f"new material, {PERFECT}", perfect, RANDOM, chance)
+    for case, count, peer in zip(new, ours, chance, strict=True):
+        yield Figure(f"{case.name} as the new material", METRIC, count, RANDOM, peer)
 
-    def experiments(strategy: str) -> list[float]:
-        runs = (parallel_map(partial(_campaigns, data, strategy), batched(range(SEEDS), 10)) for data in sets.values())
-        return [fmean(count for several in run for count in several) for run in runs]
+    largest = literature.load(lambda row: row["Alloy"] == "powder")[:2]
+    alone = [Case(assay.material.alloy, Results.of([assay])) for assay in (*largest, study.load_study("ze41"))]
+    by_itself, by_chance = _means(alone, DEFAULT_STRATEGY, SEEDS), _means(alone, RANDOM, RANDOM_SEEDS)
+    yield from _against("no related assay", by_itself, RANDOM, by_chance)
+    for case, count, peer in zip(alone, by_itself, by_chance, strict=True):
+        yield Figure(f"{case.name} without related assays", METRIC, count, RANDOM, peer)
 
-    chance = experiments(RANDOM)
-    for strategy in (DEFAULT_STRATEGY, "exchem", PERFECT):
-        ours, metric = experiments(strategy), "experiments to half of the best tenth"
-        both = geometric_mean(ours), geometric_mean(chance)
-        yield Figure(strategy, f"geometric mean of {metric}", both[0], RANDOM, both[1])
-        yield Figure(strategy, "geometric mean of our experiments over random choice's", both[0] / both[1])
-        for name, count, peer in zip(sets, ours, chance, strict=True):
-            yield Figure(f"{strategy} on {name}", metric, count, RANDOM, peer)
+    name = f"no related assay, the first {PEER_SEEDS} campaigns"
+    yield from _against(name, _means(alone, DEFAULT_STRATEGY, PEER_SEEDS), "BayBE", _baybe(alone, PEER_SEEDS))
+    theirs = _baybe(new, 1)
+    for name, members in groups.items():
+        yield from _against(f"new material, {name}", ours[members], "BayBE", theirs[members])

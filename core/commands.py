@@ -53,11 +53,13 @@ def add_form(parser: ArgumentParser, form: type[forms.Form], without: Sequence[s
         hints = [str(field.help_text or field.label or "")]
         if type(field) is forms.ChoiceField:
             hints.append(f"One of: {', '.join(key for key, _ in field.widget.choices if key)}.")
+        if takes_several := isinstance(field, forms.ModelMultipleChoiceField):
+            hints.append("Repeat it for several.")
         if field.initial is not None:
             hints.append(f"Default: {field.initial}.")
         parser.add_argument(
             f"--{name.replace('_', '-')}",
-            action="store_true" if isinstance(field, forms.BooleanField) else "store",
+            action="store_true" if isinstance(field, forms.BooleanField) else "append" if takes_several else "store",
             default=field.initial,
             required=field.required and field.initial is None,
             help=" ".join(hints).replace("%", "%%"),
@@ -65,10 +67,12 @@ def add_form(parser: ArgumentParser, form: type[forms.Form], without: Sequence[s
 
 
 def form_data(form: type[forms.Form], options: Mapping[str, Any]) -> dict[str, Any]:
-    data = {name: options.get(name) for name in form.base_fields}
+    data: dict[str, Any] = {name: options.get(name) for name in form.base_fields}
     for name, field in form.base_fields.items():
-        if data[name] and isinstance(field, forms.ModelChoiceField) and field.queryset is not None:
-            data[name] = named(field.queryset.model, str(data[name])).pk
+        if (given := data[name]) and isinstance(field, forms.ModelChoiceField) and field.queryset is not None:
+            several = isinstance(given, list)
+            keys = [named(field.queryset.model, str(one)).pk for one in (given if several else [given])]
+            data[name] = keys if several else keys[0]
     return data
 
 

@@ -76,7 +76,7 @@ def _jobs(user: Any) -> Panel | None:
 
 def _models() -> Panel:
     lines = [
-        (panels.link(model), model.recipe, scores.shown(model.report.rmse), scores.shown(model.report.mean.rmse))
+        (panels.link(model), model.recipe, *map(scores.shown, model.errors))
         for model in promotion.current_models()[:SHOWN]
     ]
     empty = "None yet. Open an assay that has results, and choose “Train a model”."

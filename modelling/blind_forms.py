@@ -6,10 +6,12 @@ from django import forms
 from django.core.validators import MaxLengthValidator
 
 from core.errors import Refusal
+from modelling.forms import assays_field
 from modelling.models import BlindTest
-from modelling.science.acquisition.strategies import AIMS, DEFAULT_STRATEGY, STRATEGIES
+from modelling.science.acquisition.aims import AIMS
+from modelling.science.acquisition.strategies import DEFAULT_STRATEGY, STRATEGIES
 from modelling.services.discovery.screening import SOLUBILITIES, CatalogueFilters
-from registry.models import Catalogue, Compound
+from registry.models import Batch, Catalogue, Compound
 from registry.services import lookup
 
 LARGEST = 2**31 - 1
@@ -52,6 +54,16 @@ class CandidatesForm(forms.Form):
         help_text="Substructures as SMARTS, separated by spaces, such as '[N+](=O)[O-] Cl'.",
     )
     max_price = _limit("Price up to", "In the unit of the catalogue's price column.")
+    budget = _limit("Budget", "For the grams that all candidates need, in the catalogue's currency.")
+    avoid_hazards = forms.CharField(
+        required=False,
+        max_length=2000,
+        initial=CatalogueFilters.avoid_hazards,
+        help_text="The words explosive and fatal, H-codes such as H350, or else none.",
+    )
+    choose_concentration = forms.BooleanField(
+        required=False, help_text="Let it choose a lower concentration, within each compound's solubility."
+    )
     keep_reactive = forms.BooleanField(required=False, help_text="Keep acid chlorides, anhydrides and the like.")
     model = _version("The version that predicts. If empty, the current one.", required=False)
     seed = forms.IntegerField(
@@ -60,6 +72,7 @@ class CandidatesForm(forms.Form):
         required=False,
         help_text="Repeats a selection. If empty, a new one is drawn and recorded.",
     )
+    also_for = assays_field("Also aim at", "Further assays in which the same solution should meet the aim.")
 
 
 class LandscapeForm(forms.Form):
@@ -75,9 +88,9 @@ class CompoundsForm(forms.Form):
         help_text="One on each line: its id, name, CAS number or SMILES.",
     )
 
-    def clean_compounds(self) -> list[Compound]:
+    def clean_compounds(self) -> list[Compound | Batch]:
         try:
-            return [lookup.compound(line) for line in self.cleaned_data["compounds"].splitlines() if line.strip()]
+            return [lookup.as_named(line) for line in self.cleaned_data["compounds"].splitlines() if line.strip()]
         except Refusal as refusal:
             raise forms.ValidationError(str(refusal)) from None
 

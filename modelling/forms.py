@@ -5,7 +5,9 @@ from functools import cache
 from typing import Any
 
 from django import forms
+from django.db.models import QuerySet
 
+from experiments.models import Assay
 from modelling.kinds import KINDS
 from modelling.kinds.base import Kind
 from modelling.science.selection.vote import METHODS
@@ -60,6 +62,19 @@ TrainingForm, EvaluationForm = _recipe_forms(
     {name: name for kind in KINDS.values() for name in kind.splits},
     "random for compounds, all three for reactions",
 )
+
+
+def assays_field(label: str, help_text: str = "", among: QuerySet[Assay] | None = None) -> forms.Field:
+    offered = Assay.objects.filter(kind=Assay.Kind.COMPOUNDS) if among is None else among
+    return forms.ModelMultipleChoiceField(
+        offered, label=label, required=False, help_text=help_text, widget=forms.CheckboxSelectMultiple
+    )
+
+
+class RelationsForm(forms.Form):
+    remove = assays_field("Stop learning from")
+    add = assays_field("Also learn from")
+    reset = forms.BooleanField(required=False, help_text="First return to the default: the same metal and quantity.")
 
 
 class ComparisonForm(forms.Form):

@@ -15,6 +15,8 @@ def _field(field: forms.Field) -> serializers.Field:
     if field.initial is not None:
         options |= {"default": field.initial, "required": False}
     match field:
+        case forms.ModelMultipleChoiceField():
+            return serializers.PrimaryKeyRelatedField(queryset=field.queryset, many=True, **options)
         case forms.ModelChoiceField():
             return serializers.PrimaryKeyRelatedField(queryset=field.queryset, **options)
         case forms.ChoiceField():

@@ -52,7 +52,9 @@ class Router(routers.DefaultRouter):
                 for one, many in BULK.values()
                 if hasattr(viewset, one)
             }
-        super().register(prefix, type(viewset.__name__, (NothingIgnored, viewset), added), basename)
+        super().register(
+            prefix, type(viewset.__name__, (NothingIgnored, viewset), added), basename or vars(viewset).get("basename")
+        )
 
     def get_method_map(self, viewset: Any, method_map: Any) -> dict[str, str]:
         found = dict(super().get_method_map(viewset, method_map))

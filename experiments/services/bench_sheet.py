@@ -1,12 +1,15 @@
 """What to weigh out for an experiment."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 
 from experiments.efficiency.conditions import Conditions
 from experiments.efficiency.volumes import mass_to_weigh_g
 from experiments.models import Experiment, Protocol, Run, SignedSheet
 from experiments.models.entered import Dosed
+from registry.chemistry.hazards import Hazards
 from registry.models import Batch
+from registry.services import safety
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,8 @@ class Bottle:
     purity_percent: float | None
     amount: str
     mass_g: float
+    # Empty on a sheet that was signed off before hazards were shown.
+    hazards: str = ""
 
 
 @dataclass(frozen=True)
@@ -61,7 +66,7 @@ def masses_g(run: Run) -> list[float]:
     ]
 
 
-def _line(run: Run, protocol: Protocol) -> SheetLine:
+def _line(run: Run, protocol: Protocol, hazards: Mapping[int, Hazards]) -> SheetLine:
     bottles = [
         Bottle(
             str(batch),
@@ -70,6 +75,7 @@ def _line(run: Run, protocol: Protocol) -> SheetLine:
             batch.purity_percent,
             part.amount,
             mass_g(part, batch, protocol.volume_ml),
+            str(hazards[batch.compound_id]),
         )
         for part in (run, *run.further)
         if (batch := part.batch)
@@ -86,11 +92,13 @@ def _line(run: Run, protocol: Protocol) -> SheetLine:
 def _todays(experiment: Experiment) -> BenchSheet:
     assay, protocol = experiment.assay, experiment.assay.protocol
     runs = experiment.runs.select_related("batch__compound").prefetch_related("components__batch__compound")
+    flasks = list(runs.defer("times_h", "volumes_ml"))
+    hazards = safety.of({part.batch.compound for run in flasks for part in (run, *run.further) if part.batch})
     copied = ("medium", "volume_ml", "ph", "ph_tolerance", "duration_h", "temperature_c", "salt_M")
     return BenchSheet(
         assay=assay.name,
         material=assay.material.name,
-        lines=[_line(run, protocol) for run in runs.defer("times_h", "volumes_ml")],
+        lines=[_line(run, protocol, hazards) for run in flasks],
         **{name: getattr(protocol, name) for name in copied},
     )
 

@@ -10,17 +10,17 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from core.admin import extensions, panels
-from core.admin.operations import operation
+from core.admin.operations import never, operation
 from core.admin.panels import Panel
 from experiments.models import Assay
 from modelling import kinds
-from modelling.forms import forms_of
+from modelling.forms import RelationsForm, forms_of
+from modelling.kinds.compounds import related
 from modelling.models import Schedule, TrainedModel
-from modelling.science.validation.scores import shown
-from modelling.services.datasets import freezing
+from modelling.services.datasets import agreement, freezing
 from modelling.services.training import fitting, methods, promotion
 
-TRAIN = "modelling.add_trainedmodel"
+TRAIN, RELATE = "modelling.add_trainedmodel", "modelling.change_relation"
 HISTORY_SHOWN = 20
 
 
@@ -56,6 +56,47 @@ def train(self: Any, request: HttpRequest, assay: Assay, **choices: Any) -> Mode
     return fitting.request_training(assay=assay, **choices)
 
 
+def _relations_form(assay: Assay) -> type[forms.Form]:
+    """Any assay may be sent, since a page can be stale. It shows those for which the box makes a difference."""
+    used = related.of(assay)
+
+    class Form(RelationsForm):
+        def __init__(self, *args: Any, **kwargs: Any) -> None:
+            super().__init__(*args, **kwargs)
+            for name, shown in (("remove", used), ("add", related.comparable(assay).exclude(id__in=used))):
+                self.fields[name].widget.choices = [(one.id, one.name) for one in shown]
+
+    return Form
+
+
+@operation(
+    "Change the related assays",
+    permission=RELATE,
+    icon="hub",
+    form=_relations_form,
+    offered=never,
+    explanation="This decides what the next models learn from. Stored models keep what they have learnt.",
+)
+def relate(self: Any, request: HttpRequest, assay: Assay, **choices: Any) -> Model:
+    related.change(assay=assay, **choices)
+    return assay
+
+
+def _related_panel(request: HttpRequest, assay: Assay) -> Panel | None:
+    if not of_compounds(assay):
+        return None
+    lines = [
+        (panels.link(one.assay), one.results, one.shared, panels.number(one.agreement, 2), one.because)
+        for one in agreement.of(assay)
+    ]
+    empty = "None." if assay.material.metal else "None, since its material has no metal."
+    table = panels.table(["Assay", "Results", "Shared", "Agreement", "Why"], lines, empty)
+    address = reverse("admin:experiments_assay_relate", args=[assay.id])
+    button = format_html('<a class="eu-button eu-quiet" href="{}">Change</a>', address)
+    note = "Its models learn from these too. The agreement is the rank correlation over the solutions that both share."
+    return Panel("Related assays", panels.join(table, button if request.user.has_perm(RELATE) else ""), note)
+
+
 def roll_back_button(request: HttpRequest, model: TrainedModel) -> str:
     earlier = promotion.predecessor(model)
     if earlier is None or not request.user.has_perm(TRAIN):
@@ -79,10 +120,10 @@ def history_panel(request: HttpRequest, assay: Assay) -> Panel | None:
 def _loop_panel(request: HttpRequest, assay: Assay) -> Panel:
     described = {"Current model": "None yet."}
     if model := promotion.current_model(assay):
-        report = model.report
-        error = f": RMSE {shown(report.rmse)} on the {report.split} split, where the mean has {shown(report.mean.rmse)}"
         retired = panels.notices(filter(None, [methods.why_retired(model)]))
-        described["Current model"] = panels.join(panels.link(model), error, retired, roll_back_button(request, model))
+        described["Current model"] = panels.join(
+            panels.link(model), f". {model.verdict} ", retired, roll_back_button(request, model)
+        )
     if schedule := Schedule.objects.filter(assay=assay).first():
         when = f"Every {schedule.every}, if the data has changed" if schedule.enabled else "Switched off"
         described["Retraining"] = panels.link(schedule, when)
@@ -91,5 +132,5 @@ def _loop_panel(request: HttpRequest, assay: Assay) -> Panel:
     return Panel("Modelling", panels.facts({**described, **links}))
 
 
-extensions.add_panels(Assay, _loop_panel, history_panel)
-extensions.add_operations(Assay, freeze, train)
+extensions.add_panels(Assay, _loop_panel, _related_panel, history_panel)
+extensions.add_operations(Assay, freeze, train, relate)

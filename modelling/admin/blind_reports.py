@@ -17,10 +17,13 @@ from experiments.models import Run
 from experiments.models.setup import Setup
 from modelling.admin import charts
 from modelling.models import BlindTest, Candidate
-from modelling.services.blind_tests import lifecycle, scoring
-from modelling.services.discovery.candidates import SelectionChoices
+from modelling.services.blind_tests import lifecycle, ordering, scoring
+from modelling.services.blind_tests.supply import Supply
+from modelling.services.discovery.choices import SelectionChoices
 from modelling.services.training import promotion
 from registry.admin.pictures import picture
+from registry.chemistry.hazards import Hazards
+from registry.services import safety
 
 SCORES = {"n": "Compounds", "rmse": "RMSE", "mae": "MAE", "spearman": "Rank correlation"}
 SHARES = {"signs_right": "Signs right", "coverage": "Inside the 80 % interval"}
@@ -77,21 +80,29 @@ def page(test: BlindTest, user: Any) -> list[Panel]:
             offer("change_blindtest", "drop", "Drop", test.id, **query),
         )
 
+    hazards = safety.of(one.compound for one in candidates)
+    supplies = dict(zip(candidates, ordering.supplies(test, candidates), strict=True))
+
     def table(rows: Sequence[Candidate], last: str) -> SafeString:
         header = [
             "Structure",
             "Candidate",
             "Why",
-            "Parent",
-            "Conc. (M)",
+            "Hazards",
+            "Amount",
             f"Predicted {test.assay.quantity_label}",
-            "80 % interval",
             last,
         ]
-        return panels.table(header, ((*_line(one), outcome(one)) for one in rows))
+        return panels.table(
+            header, ((*_line(one, hazards[one.compound_id], supplies[one]), outcome(one)) for one in rows)
+        )
 
     chosen = table([one for one in candidates if not one.reserve], "Measured")
-    shown.append(Panel("Candidates", panels.join(chosen, offer("add_blindtest", "add_compounds", "Add more", test.id))))
+    more, note = (
+        offer("add_blindtest", "add_compounds", "Add more", test.id),
+        _total([supplies[one] for one in remaining]),
+    )
+    shown += [Panel("Candidates", panels.join(chosen, more), note), *_trade_off(test, remaining)]
     if is_open and (reserve := [one for one in candidates if one.reserve]):
         shown.append(Panel("Reserve", table(reserve, ""), "The first that is still free replaces a dropped candidate."))
     return shown
@@ -181,7 +192,7 @@ def _score(test: BlindTest, candidates: Sequence[Candidate]) -> list[Panel]:
             charts.boxes(
                 names[::step], measured[::step], [one.box for one in sealed[::step]], test.assay.quantity_label
             ),
-            "A box spans the predictions of the ensemble's members, and a diamond marks the result.",
+            "A box shows the spread of a prediction, and a diamond marks the result.",
             wide=False,
         ),
     ]
@@ -204,17 +215,57 @@ def _errors(groups: Sequence[scoring.ScoredGroup], quantity: str) -> SafeString:
     return figure(boxes, x=f"Predicted − measured {label(quantity)}", y="", height=140 + 60 * len(boxes), yaxis=axis)
 
 
-def _line(candidate: Candidate) -> tuple[str, ...]:
+def _total(supplies: Sequence[Supply | None]) -> str:
+    costs = [one.cost for one in supplies if one and one.cost is not None]
+    note = "Below each prediction stands its 80 % interval. A compound without data on hazards is not thereby safe."
+    if not any(costs):
+        return note
+    unknown = f", without {len(supplies) - len(costs)} whose cost is not known" if len(costs) < len(supplies) else ""
+    return f"The order costs {sum(costs):,.2f}{unknown}. {note}"
+
+
+def _trade_off(test: BlindTest, remaining: Sequence[Candidate]) -> list[Panel]:
+    if not (chosen := [one for one in remaining if one.elsewhere]):
+        return []
+    axes = [
+        f"{test.assay}: {test.assay.quantity_label}",
+        *(f"{one['assay']}: {one['quantity']}" for one in chosen[0].elsewhere),
+    ]
+    values = [[one.prediction.value, *(other["prediction"] for other in one.elsewhere)] for one in chosen]
+    chart = charts.trade_off(list(map(str, chosen)), values, [bool(one.unbeaten) for one in chosen], axes)
+    lines = [
+        (panels.link(one.compound), *map(panels.figure, own), "Yes" if one.unbeaten else "")
+        for one, own in zip(chosen, values, strict=True)
+    ]
+    note = "A candidate is unbeaten if no other is expected to be better in every assay."
+    return [
+        Panel("Trade-off", chart, "The first two assays. The unbeaten candidates are coloured.", wide=False),
+        Panel("Expected in each assay", panels.table(["Candidate", *axes, "Unbeaten"], lines), note, wide=False),
+    ]
+
+
+def _line(candidate: Candidate, hazards: Hazards, supply: Supply | None) -> tuple[str, ...]:
     sealed = candidate.prediction
     doubt = [f"May not dissolve: about {candidate.solubility_M:.1g} M"] if candidate.doubtful else []
     if sealed.known_from:
         doubt.append(f"Known to the model from {', '.join(dict.fromkeys(row['assay'] for row in sealed.known_from))}")
+    parent = candidate.parent and panels.join(
+        " The nearest tested is ", panels.link(candidate.parent), f" ({number(candidate.similarity, 3)})."
+    )
+    amounts = [f"{candidate.concentration_M:g} M", *([f"{supply.grams:.3g} g", supply.order] if supply else [])]
+    amounts += [f"costs {supply.cost:,.2f}"] if supply and supply.cost else []
     return (
         picture(sealed.structure),
         panels.join(panels.link(candidate.compound, candidate.batch), panels.notices(doubt)),
-        candidate.reason,
-        panels.join(panels.link(candidate.parent), f" ({number(candidate.similarity, 3)})" if candidate.parent else ""),
-        f"{candidate.concentration_M:g}",
-        panels.join(panels.figure(sealed.value), panels.notices([] if sealed.in_domain else ["Out of domain"])),
-        panels.unbroken(f"{panels.figure(sealed.low)} to {panels.figure(sealed.high)}"),
+        panels.join(candidate.reason, parent or ""),
+        panels.notices([str(hazards)]) if hazards.codes or hazards.classes else str(hazards),
+        _stacked(amounts),
+        panels.join(
+            _stacked([panels.figure(sealed.value), f"{panels.figure(sealed.low)} to {panels.figure(sealed.high)}"]),
+            panels.notices([] if sealed.in_domain else ["Out of domain"]),
+        ),
     )
+
+
+def _stacked(texts: Sequence[str]) -> SafeString:
+    return format_html_join("", "<div>{}</div>", ((panels.unbroken(text),) for text in texts if text))

@@ -59,7 +59,7 @@ class BlindTestAdmin(ReadOnlyAdmin):
 
     @link("Download", icon="download")
     def download(self, request: HttpRequest, test: BlindTest) -> HttpResponseBase:
-        return csv_download(str(test), lifecycle.HEADER, lifecycle.table(test))
+        return csv_download(str(test), *lifecycle.table(test))
 
     @link("Order list", icon="shopping_cart", offered=_is_open)
     def order_list(self, request: HttpRequest, test: BlindTest) -> HttpResponseBase:

@@ -85,3 +85,12 @@ def correlations(names: Sequence[str], matrix: Sequence[Sequence[float]]) -> Saf
     cells = {"type": "heatmap", "x": labels, "y": labels, "z": matrix, "zmin": -1, "zmax": 1, "colorscale": scale}
     numbers = {"texttemplate": "%{z:.2f}"} if len(names) <= 12 else {}
     return figure([cells | numbers], x="", y="", yaxis={"autorange": "reversed"})
+
+
+def trade_off(
+    names: Sequence[str], values: Sequence[Sequence[float]], unbeaten: Sequence[bool], axes: Sequence[str]
+) -> SafeString:
+    marker = {"size": 10, "color": [INHIBITOR if one else NEUTRAL for one in unbeaten]}
+    x, y, *_ = map(list, zip(*values, strict=True))
+    points = {"x": x, "y": y, "mode": "markers", "text": list(map(label, names)), "marker": marker}
+    return figure([points], x=label(Truncator(axes[0]).chars(60)), y=label(Truncator(axes[1]).chars(45)))

@@ -58,7 +58,7 @@ def validation(report: Report, dataset: Dataset, unusual_rows: Sequence[int] = (
         [point.box for _, point in drawn],
         dataset.assay.quantity_label,
     )
-    note = "A box spans the held-out predictions of the ensemble's members, and a diamond marks the result."
+    note = "A box shows the spread of a held-out prediction, and a diamond marks the result."
     shown_panels.append(Panel("Predictions by row", chart, f"{note} One row in {step} is drawn." if step > 1 else note))
     if unusual := [pair for pair in missed if pair[0].id in unusual_rows]:
         note = "An autoencoder cannot rebuild their descriptors from what it learnt of the others."
@@ -72,11 +72,17 @@ def _on_a_split(found: Validation, dataset: Dataset, rows: Mapping[int, DatasetR
         {"This model": found, "The mean": found.mean},
         [],
     )
+    if found.related:
+        columns["Median of related assays"] = found.related
     if isinstance(found, Report):
         columns, notices = columns | {"Shuffled results": found.shuffled}, list(found.notes)
         if found.rmse >= found.mean.rmse:
             notices.append("It predicts no better than the mean of its training results.")
-    facts = {"Rows scored": f"{found.n:,} of {len(rows):,}", "80 % intervals": f"{figure(found.width)} wide on average"}
+    held = "" if found.coverage is None else f"; they hold {100 * found.coverage:.0f} % of the results"
+    facts = {
+        "Rows scored": f"{found.n:,} of {len(rows):,}",
+        "80 % intervals": f"{figure(found.width)} wide on average{held}",
+    }
     scored = [rows[point.row] for point in found.held_out]
     values = [row.value for row in scored], [point.predicted for point in found.held_out]
     chart = charts.parity(
@@ -104,11 +110,11 @@ def comparison(model: TrainedModel, other: TrainedModel) -> list[Panel]:
         ("Recipe", *(one.recipe for one in both)),
         ("Dataset", *(panels.link(one.dataset) for one in both)),
         ("Feature set", *(panels.link(one.feature_set) for one in both)),
-        ("Split", *(one.report.split for one in both)),
-        ("Held-out rows", *(one.report.n for one in both)),
-        ("Width of the 80 % intervals", *(shown(one.report.width) for one in both)),
+        ("Split", *(one.split for one in both)),
+        ("Held-out rows", *(one.validation.get("n", 0) for one in both)),
+        ("Width of the 80 % intervals", *(shown(one.validation.get("width")) for one in both)),
     ]
-    scores = _estimates({ours: model.report, theirs: other.report})
+    scores = _estimates({f"v{one.version}": one.report for one in both if one.report})
     apart = [
         Panel("Records", panels.table(["", ours, theirs], records), wide=False),
         Panel("Validation", scores, "Each on its own folds.", False),

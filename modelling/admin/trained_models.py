@@ -51,11 +51,11 @@ class TrainedModelAdmin(ReadOnlyAdmin):
 
     @admin.display(description="RMSE")
     def rmse(self, model: TrainedModel) -> str:
-        return shown(model.report.rmse)
+        return shown(model.errors[0])
 
     @admin.display(description="RMSE of the mean")
     def rmse_of_mean(self, model: TrainedModel) -> str:
-        return shown(model.report.mean.rmse)
+        return shown(model.errors[1])
 
     @admin.display(boolean=True, description="Current")
     def is_current(self, model: Any) -> bool:
@@ -67,6 +67,7 @@ class TrainedModelAdmin(ReadOnlyAdmin):
             "Current": panels.join("Yes ", roll_back_button(request, model)) if model.current else "No",
             "Refit of": model.refit_of and panels.link(model.refit_of),
             "Recipe": model.resolved_recipe.label,
+            "Validation": model.verdict,
         }
         record = {
             "Dataset": panels.link(model.dataset),
@@ -82,7 +83,7 @@ class TrainedModelAdmin(ReadOnlyAdmin):
         return [
             Panel("Status", panels.join(retired, panels.facts(status))),
             *filter(None, [history_panel(request, model.assay)]),
-            *reports.validation(model.report, model.dataset, model.unusual_rows),
+            *(reports.validation(model.report, model.dataset, model.unusual_rows) if model.report else ()),
             Panel("Record", panels.facts(record)),
         ]
 
@@ -163,14 +164,14 @@ def _predictions(model: TrainedModel, texts: Sequence[str], conditions: dict[str
             figure(one.prediction),
             panels.unbroken(f"{figure(one.low)} to {figure(one.high)}"),
             panels.join("Inside" if one.in_domain else "Outside", doubts),
-            *(_lines(one.neighbours), _lines(one.influences)),
+            *(_lines(one.known_results or one.neighbours), _lines(one.influences)),
         )
 
     found = predicting.predict_typed(model, [(text, conditions) for text in texts])
     fields = kinds.of(model.assay).conditions_form.base_fields
     used = {name: value or getattr(model, name, None) for name, value in conditions.items()}
     note = "; ".join(f"{fields[name].label or name.capitalize()}: {value}" for name, value in used.items() if value)
-    header = ["", model.assay.quantity_label, "80 % interval", "Domain", "Nearest measured", "Moved by"]
+    header = ["", model.assay.quantity_label, "80 % interval", "Domain", "Its results, or the nearest", "Moved by"]
     return Panel(f"Predictions of {model}", panels.table(header, map(line, texts, found)), note)
 
 

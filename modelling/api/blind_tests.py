@@ -29,7 +29,8 @@ from modelling.models import BlindTest, Candidate, SealedPrediction
 from modelling.services.blind_tests import lifecycle, ordering, sealing, user_predictions
 from modelling.services.blind_tests.user_predictions import UserPrediction
 from modelling.services.discovery import candidates
-from registry.models import Compound
+from registry.chemistry.hazards import Hazards
+from registry.models import Batch, Compound
 from registry.services import lookup
 
 PROPOSE, CHANGE, SEAL = "modelling.add_blindtest", "modelling.change_blindtest", "modelling.add_sealedprediction"
@@ -48,16 +49,16 @@ class HandPickedSerializer(AdditionSerializer, serializer_for(QuestionForm)):  #
     assay = row_of(Assay)
 
 
-class GuessSerializer(Strict):
+class UserPredictionSerializer(Strict):
     compound = serializers.CharField(help_text=NAMED_BY)
     prediction = serializers.FloatField()
     low = serializers.FloatField(default=None, allow_null=True, help_text="Of the 80 % interval.")
     high = serializers.FloatField(default=None, allow_null=True)
 
 
-class EnvelopeSerializer(Strict):
+class UserPredictionsSerializer(Strict):
     predictor = serializers.CharField(max_length=100, help_text="A name for your method.")
-    predictions = serializers.ListField(child=GuessSerializer(), allow_empty=False, max_length=10_000)
+    predictions = serializers.ListField(child=UserPredictionSerializer(), allow_empty=False, max_length=10_000)
 
 
 class SealedPredictionSerializer(serializers.ModelSerializer):
@@ -68,11 +69,17 @@ class SealedPredictionSerializer(serializers.ModelSerializer):
 
 class CandidateSerializer(serializers.ModelSerializer):
     code = serializers.CharField(source="compound.code")
+    name = serializers.CharField(source="compound.name")
     prediction = SealedPredictionSerializer()
+    hazards = serializers.SerializerMethodField(help_text="As its sources state them, or 'no data'.")
 
     class Meta:
         model = Candidate
         exclude = ["blind_test"]
+
+    def get_hazards(self, candidate: Candidate) -> str:
+        compound = candidate.compound
+        return str(Hazards.of((batch.extra for batch in compound.batches.all()), compound.smiles))
 
 
 class BlindTestSerializer(serializers.ModelSerializer):
@@ -84,8 +91,8 @@ class BlindTestSerializer(serializers.ModelSerializer):
         fields = "__all__"
 
 
-def _compounds(texts: Sequence[str]) -> list[Compound]:
-    return list(map(lookup.compound, texts))
+def _compounds(texts: Sequence[str]) -> list[Compound | Batch]:
+    return list(map(lookup.as_named, texts))
 
 
 def _guess(number: int, row: dict[str, Any]) -> tuple[Compound, UserPrediction]:
@@ -96,7 +103,7 @@ def _guess(number: int, row: dict[str, Any]) -> tuple[Compound, UserPrediction]:
 
 
 class BlindTestViewSet(viewsets.ReadOnlyModelViewSet):
-    queryset = BlindTest.objects.prefetch_related("candidates__compound", "candidates__predictions")
+    queryset = BlindTest.objects.prefetch_related("candidates__compound__batches", "candidates__predictions")
     serializer_class = BlindTestSerializer
     permission = None
     import_file = import_action("predictions")
@@ -141,11 +148,11 @@ class BlindTestViewSet(viewsets.ReadOnlyModelViewSet):
         lifecycle.cancel(test=self.get_object(), **validated(CancelSerializer, request))
         return self.retrieve(request)
 
-    @extend_schema(request=EnvelopeSerializer)
+    @extend_schema(request=UserPredictionsSerializer)
     @action(detail=True, methods=["post"], permission=SEAL)
     def seal(self, request: Request, pk: Any) -> Response:
         """Seals your own predictions, one for each unmeasured candidate. They are scored beside Eudio's."""
-        test, given = self.get_object(), validated(EnvelopeSerializer, request)
+        test, given = self.get_object(), validated(UserPredictionsSerializer, request)
         guesses = [_guess(number, row) for number, row in enumerate(given["predictions"], 1)]
         user_predictions.seal_user_predictions(test=test, predictor=given["predictor"], predictions=guesses)
         return self.retrieve(request)
@@ -174,7 +181,7 @@ class BlindTestViewSet(viewsets.ReadOnlyModelViewSet):
     def csv(self, request: Request, pk: Any) -> HttpResponseBase:
         """The candidates, the reserve included, with the predictions of the test's own model."""
         test = self.get_object()
-        return csv_download(str(test), lifecycle.HEADER, lifecycle.table(test))
+        return csv_download(str(test), *lifecycle.table(test))
 
     @extend_schema(responses=CSV)
     @action(detail=True)

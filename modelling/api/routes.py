@@ -1,8 +1,9 @@
-from modelling.api import blind_tests, descriptors, landscapes, schedules, trained_models, versions
+from modelling.api import blind_tests, descriptors, landscapes, relations, schedules, trained_models, versions
 
 ROUTES = {
     "descriptor-tables": descriptors.DescriptorTableViewSet,
     "geometries": descriptors.GeometryViewSet,
+    "related-assays": relations.RelatedAssaysViewSet,
     "datasets": versions.DatasetViewSet,
     "feature-sets": versions.FeatureSetViewSet,
     "models": trained_models.TrainedModelViewSet,

@@ -26,7 +26,7 @@ from modelling.services.training import comparing, downloads, fitting, methods, 
 VIEW, TRAIN = "modelling.view_trainedmodel", "modelling.add_trainedmodel"
 
 # By the kind of assay: the list that `predict` takes, and what may be sent beside it.
-LISTS = {"compounds": ["smiles", "concentration_M"], "reactions": ["reactions"]}
+LISTS = {"compounds": ["smiles", *ConcentrationForm.base_fields], "reactions": ["reactions"]}
 TrainingSerializer = serializer_for(
     TrainingForm,
     assay=row_of(Assay),
@@ -54,7 +54,7 @@ ComparisonSerializer = serializer_for(ComparisonForm)
 class TrainedModelSerializer(serializers.ModelSerializer):
     current = serializers.BooleanField()
     retired_because = serializers.SerializerMethodField(help_text="Why it no longer predicts, if so.")
-    scores = ScoresSerializer(source="report.validations", many=True)
+    scores = ScoresSerializer(source="validations", many=True)
 
     class Meta:
         model = TrainedModel
@@ -80,6 +80,15 @@ class NeighbourSerializer(serializers.Serializer):
     value = serializers.FloatField(required=False)
     solvent = serializers.CharField(required=False)
     temperature_K = serializers.FloatField(required=False)
+    unit = serializers.CharField(required=False)
+    assay = serializers.CharField(required=False, help_text="Empty for the model's own.")
+
+
+class KnownResultSerializer(serializers.Serializer):
+    assay = serializers.CharField()
+    concentration_M = serializers.FloatField()
+    value = serializers.FloatField()
+    unit = serializers.CharField()
 
 
 class InfluenceSerializer(serializers.Serializer):
@@ -96,6 +105,7 @@ class PredictionSerializer(serializers.Serializer):
     message = serializers.CharField()
     neighbours = NeighbourSerializer(many=True)
     influences = InfluenceSerializer(many=True)
+    known_results = KnownResultSerializer(many=True)
 
 
 class GapSerializer(serializers.Serializer):

@@ -39,7 +39,9 @@ class ScoresSerializer(serializers.Serializer):
     q2 = serializers.FloatField(allow_null=True)
     spearman = serializers.FloatField(allow_null=True)
     rmse_of_mean = serializers.FloatField(source="mean.rmse")
+    rmse_of_related_median = serializers.FloatField(source="related.rmse", allow_null=True)
     interval_width = serializers.FloatField(source="width")
+    coverage = serializers.FloatField(allow_null=True, help_text="The share of results inside their intervals.")
 
 
 class EvaluationSerializer(serializers.ModelSerializer):

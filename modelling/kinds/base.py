@@ -36,6 +36,8 @@ class Prediction:
     influences: tuple[Influence, ...] = ()
     # The least, the quartiles and the greatest of the ensemble's members.
     box: tuple[float, ...] = ()
+    # The compound's results that the model has learnt, in its own assay and in related ones.
+    known_results: tuple[Any, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ class Kind(ABC):
     # The first is the usual one.
     splits: Mapping[str, Split]
     # Those that every model is validated on, where its dataset allows.
-    splits_of_every_model: Sequence[str] = ()
+    splits_of_every_model: Sequence[str]
     usual_pool: str
     # What is given beside the compounds or reactions that are typed into a page or sent to the API.
     conditions_form: type[forms.Form]
@@ -114,6 +116,10 @@ class Kind(ABC):
     def data(self, rows: Sequence[DatasetRow], recipe: Recipe, progress: Progress) -> Data:
         """Those of a dataset's rows that the recipe can learn from, with their descriptors."""
 
+    def splits_beside(self, data: Data) -> Sequence[str]:
+        """Those of `splits_of_every_model` that mean something for this data."""
+        return self.splits_of_every_model
+
     @abstractmethod
     def folds(
         self, rows: Sequence[DatasetRow], data: Data, recipe: Recipe, split: str, seed: int
@@ -129,6 +135,9 @@ class Kind(ABC):
     @abstractmethod
     def read(self, source: Source) -> Table:
         """A file of queries."""
+
+    def check_typed(self, model: TrainedModel, conditions: Mapping[str, Any]) -> None:  # noqa: B027
+        """Refuses values of `conditions_form` that this model would ignore."""
 
     @abstractmethod
     def parser(self, model: TrainedModel) -> Callable[[Row], Any]:

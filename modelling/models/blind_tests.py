@@ -84,7 +84,7 @@ class CandidateQuerySet(models.QuerySet["Candidate"]):
         return self.filter(reserve=False, dropped_because="")
 
 
-@audit.tracked(creation=False, exclude=["concentration_M", "measured_on", "results"])
+@audit.tracked(creation=False, exclude=["concentration_M", "measured_on", "results", "elsewhere", "unbeaten"])
 class Candidate(models.Model):
     blind_test = models.ForeignKey(BlindTest, models.PROTECT, related_name="candidates")
     compound = models.ForeignKey(Compound, models.PROTECT, related_name="candidacies")
@@ -93,8 +93,14 @@ class Candidate(models.Model):
     parent = models.ForeignKey(Compound, models.PROTECT, null=True, related_name="+")
     similarity = models.FloatField(null=True)
     reason = models.TextField(help_text="Why it was chosen.")
-    solubility_M = models.FloatField("solubility (mol/L)", help_text="Estimated, at the protocol's pH.")
+    solubility_M = models.FloatField(
+        "solubility (mol/L)", help_text="Estimated, at the protocol's pH. 10 is a cap, and means that or more."
+    )
     doubtful = models.BooleanField(help_text="Whether that is below its concentration.")
+    elsewhere = models.JSONField(
+        default=list, db_default=[], help_text="What was expected of it in the other assays that it was chosen for."
+    )
+    unbeaten = models.BooleanField(null=True, help_text="Whether no other candidate is expected to beat it in all.")
     reserve = models.BooleanField(default=False, help_text="It is sealed, but tested only if it replaces another.")
     experiment = models.ForeignKey(Experiment, models.SET_NULL, null=True, related_name="+")
     measured = models.FloatField(null=True, help_text="The result that answers what was sealed.")
@@ -179,3 +185,21 @@ class SealedPrediction(models.Model):
         candidate = self.candidate
         too_late = candidate.measured_on is not None and candidate.measured_on < timezone.localdate(self.sealed_at)
         return candidate.remains and candidate.measured is not None and not too_late
+
+
+class Manifest(models.Model):
+    """What can be deposited before measuring. Each sealing adds one, which covers all predictions so far."""
+
+    blind_test = models.ForeignKey(BlindTest, models.PROTECT, related_name="manifests")
+    content = models.TextField(help_text="JSON. It gives the digest of the predictions, and not the predictions.")
+    predictions = models.TextField(help_text="CSV.")
+    digest = models.CharField(max_length=64, help_text="The SHA-256 of the content.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["id"]
+        default_permissions = ()
+        triggers = [frozen()]
+
+    def __str__(self) -> str:
+        return f"Manifest of {self.blind_test}"

@@ -12,7 +12,8 @@ from core.constraints import frozen
 from experiments.efficiency.conditions import Conditions
 from experiments.models import Assay
 from modelling.science.validation.recipes import Recipe
-from modelling.science.validation.report import Point, Report
+from modelling.science.validation.report import Point, Report, Validation
+from modelling.science.validation.scores import shown
 from registry.chemistry import solvents
 from registry.models import Compound, Reaction
 
@@ -141,8 +142,29 @@ class TrainedModel(Version):
         verbose_name = "model"
 
     @cached_property
-    def report(self) -> Report:
-        return Report.load(self.validation)
+    def report(self) -> Report | None:
+        """None if the assay had too few results of its own to validate on."""
+        return Report.load(self.validation) if self.validation else None
+
+    @property
+    def validations(self) -> list[Validation]:
+        return self.report.validations if self.report else []
+
+    @property
+    def split(self) -> str:
+        return self.validation.get("split", "")
+
+    @property
+    def errors(self) -> tuple[float | None, float | None]:
+        """Its held-out RMSE, and that of the mean."""
+        return (self.report.rmse, self.report.mean.rmse) if self.report else (None, None)
+
+    @property
+    def verdict(self) -> str:
+        if not self.report:
+            return "It rests on related assays, and has too few results of its own to be validated."
+        rmse, of_mean = map(shown, self.errors)
+        return f"Its RMSE is {rmse} on the {self.split} split, where the mean has {of_mean}."
 
     @cached_property
     def resolved_recipe(self) -> Recipe:
@@ -167,7 +189,7 @@ class TrainedModel(Version):
 
     def held_out(self) -> list[tuple[DatasetRow, Point]]:
         rows = self.dataset.scored_rows.in_bulk()
-        return [(rows[point.row], point) for point in self.report.held_out]
+        return [(rows[point.row], point) for point in (self.report.held_out if self.report else ())]
 
 
 class Evaluation(models.Model):

@@ -7,7 +7,7 @@ def rms_distances(one: np.ndarray, other: np.ndarray) -> np.ndarray:
     """Between each row of one and each of the other: the root of the mean squared difference over the columns."""
     from sklearn.metrics.pairwise import euclidean_distances
 
-    if not one.shape[1]:
+    if not one.size or not other.size:
         return np.zeros((len(one), len(other)))
     return euclidean_distances(one, other) / np.sqrt(one.shape[1])
 
@@ -20,5 +20,5 @@ def matern(distance: np.ndarray) -> np.ndarray:
 def distinct_rows(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Where each different row first stands, and which of them each row is."""
     numbers: dict[bytes, int] = {}
-    which = np.array([numbers.setdefault(row.tobytes(), len(numbers)) for row in x])
+    which = np.array([numbers.setdefault(row.tobytes(), len(numbers)) for row in x], int)
     return np.unique(which, return_index=True)[1], which

@@ -19,6 +19,8 @@ from modelling.models import (
     FeatureSet,
     ImportedValues,
     Landscape,
+    RankedCompound,
+    Ranking,
     TrainedModel,
 )
 from modelling.services.features.matrices import SEPARATOR
@@ -51,7 +53,7 @@ def _use_its_descriptors(upload: Import) -> Iterator[Model]:
 
 RULES.own += [ImportedValues]
 RULES.shared += [DescriptorTable]
-RULES.derived |= {Landscape: Q(), CatalogueColumn: Q()}
+RULES.derived |= {Landscape: Q(), CatalogueColumn: Q(), Ranking: Q(), RankedCompound: Q()}
 RULES.dependants += [_learnt_from, _use_its_descriptors]
 RULES.around += [lambda upload: pgtrigger.ignore("modelling.ImportedValues:frozen", "modelling.DescriptorTable:frozen")]
 RULES.named_by |= {DatasetRow: "dataset", Candidate: "blind_test", ImportedValues: "table"}

@@ -1,6 +1,7 @@
 """Finds the one compound or batch that a piece of text names."""
 
 import re
+from contextlib import suppress
 
 from django.db.models import QuerySet
 
@@ -128,3 +129,13 @@ def solute(text: str, salt: str | None = None) -> tuple[Compound, str]:
     if named and salt is not None and parents.parts_of(named).keys() != parents.parts_of(salt).keys():
         raise Refusal(f"'{text}' is the salt {named}, not {salt or 'the parent'}.")
     return found, named if salt is None else salt
+
+
+def as_named(text: str) -> Compound | Batch:
+    """The batch, if the text is its CAS number or names a salt or hydrate. Otherwise any bottle will do."""
+    found = compound(text)
+    with suppress(Refusal):
+        bottle = batch(text)
+        if identifiers.CAS.search(text) or (bottle.form and by_identifier(text.strip()) is None):
+            return bottle
+    return found

@@ -15,7 +15,6 @@ def small_recipes(monkeypatch):
             vote = Selection("2d", "anova", seeds=1)
             small = replace(recipe, features=vote, in_validation={"seeds": 2, "folds": 2, "epochs": 8})
             monkeypatch.setitem(RECIPES, name, small)
-    monkeypatch.setitem(RECIPES, "best", replace(RECIPES["best"], in_validation={"trees": 4}))
 
 
 @pytest.fixture

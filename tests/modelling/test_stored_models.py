@@ -21,7 +21,7 @@ from harness.reactions import CHAINS, LEAVING, SN2, simulated_rates, substitutio
 from modelling.kinds import KINDS
 from modelling.kinds.reactions.kind import row_of
 from modelling.models import DatasetRow, TrainedModel
-from modelling.science.learners.blend import Blend
+from modelling.science.learners.pooled.learner import PooledProcess
 from modelling.science.learners.solutions import Solutions
 from modelling.science.validation import recipes
 from modelling.science.validation.recipes import LEARNERS, Selection
@@ -34,6 +34,7 @@ from registry.services import solvents
 GUARDS = Path(__file__).with_name("guards")
 SMALL = {"trees": 3, "seeds": 1, "folds": 2, "hidden": (4,)}
 COMPOUNDS = [f"{'C' * length}{end}" for length in range(1, 5) for end in ("C(=O)O", "CN", "c1ccccc1O")]
+ASSAYS = np.array([0, 1, 2] * 4 + [0] * 3)
 ASKED = ["NCC(=O)O", "OC(=O)c1ccccc1O", "CCS"]
 
 
@@ -41,7 +42,7 @@ def table_of(kind, recipe, descriptors):
     """Simulated rows. The last three are those that a guard is asked about."""
     if kind == "compounds":
         x = preparing.descriptors([*COMPOUNDS, *ASKED], descriptors, recipe.pooled, SILENT).values
-        return Solutions(x, np.geomspace(0.001, 0.1, len(x)), np.zeros(len(x), int)) if recipe.pooled else x
+        return Solutions.of(x, np.geomspace(0.001, 0.1, len(x)), assay=ASSAYS) if recipe.pooled else x
     reactions = [substitution(chain, leaving, "O") for chain in CHAINS for leaving in LEAVING]
     rows = [
         row_of(smiles, "", Medium(liquid, 1 - at / 20), 280 + 5 * at, 0)
@@ -90,10 +91,10 @@ def test_new_constants_and_recipes_leave_a_stored_model_as_it_was(ze41, train, m
     train()
     asked = file("smiles\nOC(=O)CCC(=O)O")
     before = manage("predict", asked, "--assay", "ZE41")
-    defaults = tuple(3 if value == 1.5 else value for value in Blend.__init__.__defaults__)
-    monkeypatch.setattr(Blend.__init__, "__defaults__", defaults)
+    defaults = tuple(3 if value == 1.5 else value for value in PooledProcess.__init__.__defaults__)
+    monkeypatch.setattr(PooledProcess.__init__, "__defaults__", defaults)
     monkeypatch.setitem(recipes.RECIPES, "best", replace(recipes.RECIPES["best"], pooled=False, features=Selection()))
-    assert Blend().reach == 3
+    assert PooledProcess().chemistry_reach == 3
     assert manage("predict", asked, "--assay", "ZE41") == before
 
 
@@ -118,7 +119,7 @@ def test_model_whose_method_has_changed_refuses_and_the_upgrade_refits_it(
     train("--recipe", "exchem")
     train("--recipe", "best", "--promote")
     old, asked = promotion.current_model(ze41), file("smiles\nOC(=O)CCC(=O)O")
-    monkeypatch.setitem(LEARNERS, "blend", replace(LEARNERS["blend"], version="later"))
+    monkeypatch.setitem(LEARNERS, "pooled_process", replace(LEARNERS["pooled_process"], version="later"))
     with pytest.raises(Refusal, match=r"v2 no longer predicts, since Eudio's method has changed \(learner\)"):
         manage("predict", asked, "--assay", "ZE41")
 

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -9,7 +11,7 @@ from experiments.models import Result
 from modelling.kinds import KINDS
 from modelling.science import splits
 from modelling.science.validation import intervals, scores
-from modelling.science.validation.influences import influences
+from modelling.science.validation.influences import of_descriptors
 from modelling.science.validation.recipes import RECIPES
 from modelling.services.datasets import freezing
 from modelling.services.training import validating
@@ -67,10 +69,9 @@ def test_rank_correlation_is_scipys_and_is_undefined_for_a_constant():
 
 
 def test_influences_of_a_linear_model_are_its_terms():
-    (found,) = influences(
-        lambda x: x @ [1, -20, 5, 0], np.full((1, 4), 2.0), np.ones(4), {"a": [0, 2], "b": [1], "c": [3]}
-    )
-    assert list(map(str, found)) == ["b -20", "a +6"]
+    linear = SimpleNamespace(predict=lambda x: x @ [1, -20, 5, 0])
+    (found,) = of_descriptors(linear, np.full((1, 4), 2.0), np.ones(4), "abcd", spread=150)
+    assert list(map(str, found)) == ["b -20", "c +5"]
 
 
 @given(st.lists(st.integers(0, 30), min_size=2).filter(lambda groups: len(set(groups)) > 1), st.integers(0, 99))

@@ -1,20 +1,21 @@
 """What a model of compounds was trained on, and so how far each of its predictions can be trusted."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
 
-from core.progress import Progress
+from core.progress import SILENT, Progress
 from core.wording import listed
+from experiments.efficiency.conditions import Conditions
 from modelling.kinds.base import NEIGHBOURS, Prediction
-from modelling.models import TrainedModel
+from modelling.models import DatasetRow, TrainedModel
 from modelling.science.learners.solutions import Solutions
-from modelling.science.validation import neighbours
-from modelling.science.validation.influences import influences
+from modelling.science.validation import influences, neighbours
 from modelling.science.validation.recipes import Recipe
-from modelling.services.features import matrices, preparing
+from modelling.services.features import preparing
 from modelling.services.features.preparing import Data
 from registry.chemistry import parents, structures
 
@@ -23,13 +24,13 @@ MARGIN = 0.1
 # And by what factor a concentration may.
 MOLAR_MARGIN = 1.5
 NAMES_LISTED = 5
+NOT_GIVEN = Conditions()
 
 
 @dataclass(frozen=True)
 class Domain:
     """What the training compounds span. It is stored among the weights."""
 
-    is_key: np.ndarray
     lowest: np.ndarray
     typical: np.ndarray
     highest: np.ndarray
@@ -39,10 +40,15 @@ class Domain:
 
 @dataclass(frozen=True)
 class CompoundQuery:
-    """The SMILES of a parent. Without a concentration, the model's own is meant."""
+    """The SMILES of a parent. Without a concentration or a condition, the model's usual one is meant."""
 
     smiles: str
     concentration_m: float | None = None
+    conditions: Conditions = NOT_GIVEN
+
+
+def _shown(value: float, unit: str) -> str:
+    return f"{value:.0f} %" if unit == "%" else f"{value:.4g} {unit}".strip()
 
 
 @dataclass(frozen=True)
@@ -52,31 +58,55 @@ class NearestCompound:
     similarity: float
     ie: float
     unit: str = "%"
+    # Empty for the model's own.
+    assay: str = ""
 
     def __str__(self) -> str:
-        value = f"{self.ie:.0f} %" if self.unit == "%" else f"{self.ie:.4g} {self.unit}".strip()
-        return f"{self.name} ({value}, similarity {self.similarity:.2f})"
+        where = f" in {self.assay}" if self.assay else ""
+        return f"{self.name} ({_shown(self.ie, self.unit)}{where}, similarity {self.similarity:.2f})"
+
+
+@dataclass(frozen=True)
+class KnownResult:
+    assay: str
+    concentration_M: float
+    value: float
+    unit: str
+
+    def __str__(self) -> str:
+        return f"{_shown(self.value, self.unit)} in {self.assay} at {self.concentration_M:g} M"
 
 
 def record(model: TrainedModel, data: Data, recipe: Recipe, seed: int) -> dict[str, np.ndarray]:
     """Also marks the rows of the compounds that are unlike the rest."""
-    from modelling.science.learners import autoencoder
+    model.concentration_M, model.unusual_rows = model.assay.usual_concentration_m, []
+    if data.can_be_validated:
+        from modelling.science.learners import autoencoder
 
-    scored = len(data.scored)
-    x, molar = data.x[:scored], [row.concentration_m for row in data.rows if row.assay_id == model.assay_id]
-    is_key = np.isin(data.names, recipe.key_descriptors or data.names)
-    unusual = autoencoder.outliers(x[:, is_key], data.groups[:scored].tolist(), seed)
-    model.unusual_rows = [data.rows[at].id for at in np.flatnonzero(unusual)]
-    model.concentration_M = model.assay.usual_concentration_m
+        scored = len(data.scored)
+        unusual = autoencoder.outliers(data.x[:scored], data.groups[:scored].tolist(), seed)
+        model.unusual_rows = [data.rows[at].id for at in np.flatnonzero(unusual)]
+    molar = [row.concentration_m for row in _telling(model, data.rows)]
+    x = np.array(list({row.structure: values for row, values in zip(data.rows, data.x, strict=True)}.values()))
     domain = Domain(
-        is_key=is_key,
         lowest=x.min(axis=0),
         typical=x.mean(axis=0),
         highest=x.max(axis=0),
         molar_range=np.array([min(molar), max(molar)]),
-        least_similarity=np.array([neighbours.least_similarity([row.structure for row in data.scored])]),
+        least_similarity=np.array([neighbours.least_similarity(list({row.structure: 0 for row in data.rows}))]),
     )
     return vars(domain)
+
+
+def learnt_rows(model: TrainedModel) -> list[DatasetRow]:
+    rows = model.dataset.rows.all() if model.resolved_recipe.pooled else model.dataset.scored_rows
+    return list(rows.select_related("assay"))
+
+
+def _telling(model: TrainedModel, rows: Sequence[DatasetRow]) -> Sequence[DatasetRow]:
+    """Those that show the assay's range: its own, once there are enough."""
+    own = [row for row in rows if row.assay_id == model.assay_id]
+    return own if len(own) >= preparing.FEWEST_ROWS else rows
 
 
 def predict(
@@ -103,27 +133,36 @@ def _predict_defined(
     domain, recipe = Domain(*(learner.arrays_[field.name] for field in fields(Domain))), model.resolved_recipe
     molar = [query.concentration_m or model.usual_concentration_m for query in queries]
 
-    def inputs(descriptors: np.ndarray) -> Any:
-        return Solutions(descriptors, np.array(molar), np.zeros(len(x), int)) if recipe.pooled else descriptors
-
-    values, boxes = map(recipe.scale.capped, learner.predict_with_boxes(inputs(x)))
-    low, high = recipe.scale.around(values, model.validation["spread"])
-    moved = influences(
-        lambda changed: learner.predict(inputs(changed)),
-        x,
-        domain.typical,
-        matrices.themes(model.descriptors, recipe.pooled),
-    )
-    known = list(model.dataset.scored_rows)
+    rows, unit = learnt_rows(model), model.assay.unit if model.assay.quantity else "%"
+    results = np.array([row.value for row in _telling(model, rows)])
+    if recipe.pooled:
+        solutions = Solutions.of(x, molar, [query.conditions for query in queries])
+        found = learner.predict_fully(solutions)
+        moved = influences.of_chemistry(learner, solutions, domain.typical, results.std())
+        known_results = _known_results(model, rows, x, unit)
+    else:
+        found, known_results = learner.predict_fully(x), [()] * len(x)
+        moved = influences.of_descriptors(learner, x, domain.typical, model.descriptors, results.std())
+    values, boxes = map(recipe.scale.capped, (found.values, found.boxes))
+    if found.intervals is None:
+        low, high = recipe.scale.around(values, model.validation["spread"])
+    else:
+        low, high = recipe.scale.capped(found.intervals).T
+    # The assay's own rows come first, and so stand for their compounds.
+    known = list({row.structure: row for row in reversed(rows)}.values())[::-1]
     places, alike = neighbours.nearest([one.smiles for one in queries], [row.structure for row in known], NEIGHBOURS)
     elements = set().union(*(structures.elements(row.structure) for row in known))
-    lowest, highest = min(row.value for row in known), max(row.value for row in known)
-    unit = model.assay.unit if model.assay.quantity else "%"
+    lowest, highest = results.min(), results.max()
     margin = MARGIN * (domain.highest - domain.lowest) + 1e-9
-    outside = domain.is_key & ((x < domain.lowest - margin) | (x > domain.highest + margin))
+    outside = (x < domain.lowest - margin) | (x > domain.highest + margin)
+    by_conditions = {asked: condition_doubts(rows, asked) for asked in {query.conditions for query in queries}}
+
+    def neighbour(row: DatasetRow, similarity: float) -> NearestCompound:
+        where = "" if row.assay_id == model.assay_id else row.assay.name
+        return NearestCompound(row.name, row.structure, similarity, row.value, unit, where)
 
     def one(at: int, smiles: str) -> Prediction:
-        doubts = _concentration_doubts(model, domain, molar[at])
+        doubts = _concentration_doubts(model, domain, molar[at]) + by_conditions[queries[at].conditions]
         if parents.is_mixture(smiles):
             doubts.append("The structure is several substances, and the model knows single ones.")
         if outside[at].any():
@@ -134,15 +173,40 @@ def _predict_defined(
             doubts.append("It resembles no training compound.")
         if not lowest <= values[at] <= highest:
             doubts.append("The prediction lies beyond every training result.")
-        nearest = tuple(
-            NearestCompound(known[place].name, known[place].structure, float(similarity), known[place].value, unit)
-            for place, similarity in zip(places[at], alike[at], strict=True)
-        )
+        nearest = tuple(map(neighbour, (known[place] for place in places[at]), alike[at].tolist()))
         value, bottom, top = float(values[at]), float(low[at]), float(high[at])
         box = tuple(boxes[at].tolist())
-        return Prediction(smiles, value, bottom, top, not doubts, " ".join(doubts), nearest, moved[at], box)
+        return Prediction(
+            smiles, value, bottom, top, not doubts, " ".join(doubts), nearest, moved[at], box, known_results[at]
+        )
 
     return [one(at, query.smiles) for at, query in enumerate(queries)]
+
+
+def _known_results(
+    model: TrainedModel, rows: Sequence[DatasetRow], x: np.ndarray, unit: str
+) -> list[tuple[KnownResult, ...]]:
+    """To the model, compounds with the same descriptors are one, whatever their tautomer or chirality."""
+    table = preparing.descriptors([row.structure for row in rows], model.descriptors, True, SILENT).values
+    by_descriptors = defaultdict(list)
+    for row, values in zip(rows, table.round(6) + 0.0, strict=True):
+        by_descriptors[values.tobytes()].append(KnownResult(row.assay.name, row.concentration_m, row.value, unit))
+    return [tuple(by_descriptors.get(values.tobytes(), ())) for values in x.round(6) + 0.0]
+
+
+def condition_doubts(rows: Sequence[DatasetRow], asked: Conditions, *, only_unvaried: bool = False) -> list[str]:
+    """For each condition that is asked for: whether the training rows span it."""
+    doubts = []
+    for name, value in asked.given.items():
+        seen = sorted({row.conditions[name] for row in rows if name in row.conditions})
+        ends = [Conditions(**{name: end}) for end in seen[:1] + seen[-1:]]
+        if seen and (seen[0] <= value <= seen[-1] or not all(map(asked.differences, ends))):
+            continue
+        if not seen or not ends[0].differences(ends[1]):
+            doubts.append(f"The model has learnt nothing of how {asked.only([name])} changes a result.")
+        elif not only_unvaried:
+            doubts.append(f"The training results are only from {ends[0]} to {ends[1]}.")
+    return doubts
 
 
 def _concentration_doubts(model: TrainedModel, domain: Domain, molar: float) -> list[str]:

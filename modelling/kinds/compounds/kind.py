@@ -4,15 +4,20 @@ from typing import Any
 
 import numpy as np
 from django import forms
+from django.db.models import Avg
 
+from core.constraints import Range
 from core.errors import Refusal
 from core.progress import SILENT, Progress
 from core.tables.reading import Wanted
 from core.tables.rows import Row
 from core.tables.source import Source
 from core.tables.table import Table
-from experiments.models.assays import CONCENTRATION, Assay
-from experiments.services import doses
+from experiments.efficiency.averaging import efficiency
+from experiments.efficiency.checks import WHOLE_YIELD_ML_PER_G
+from experiments.efficiency.conditions import Conditions
+from experiments.models.assays import CONCENTRATION, DURATION, PH, SALT, TEMPERATURE, Assay
+from experiments.services import doses, result_import
 from modelling.kinds.base import FrozenRows, Kind, Prediction, Split
 from modelling.kinds.compounds import domain, rows
 from modelling.kinds.compounds.domain import CompoundQuery
@@ -36,6 +41,17 @@ MOST_WHILE_WAITING, LONGEST_WAIT_S = 10_000, 60
 _CONCENTRATION = replace(doses.CONCENTRATION, looks_like=None, hinted_by=r"\w*conc\w*|\w*konz\w*|molarity")
 
 
+_CONDITIONS = {
+    name: replace(column, looks_like=None, hinted_by="") for name, column in result_import.CONDITIONS.items()
+}
+
+
+def _condition(label: str, limits: Range) -> forms.FloatField:
+    return forms.FloatField(
+        label=label, required=False, validators=[limits.validate], help_text="For a model that has learnt several."
+    )
+
+
 class ConcentrationForm(forms.Form):
     concentration_M = forms.FloatField(
         label="Concentration (mol/L)",
@@ -43,6 +59,10 @@ class ConcentrationForm(forms.Form):
         validators=[CONCENTRATION.validate],
         help_text="If empty, the protocol's when the model was trained.",
     )
+    ph = _condition("pH", PH)
+    temperature_c = _condition("Temperature (°C)", TEMPERATURE)
+    time_h = _condition("Time (h)", DURATION)
+    salt_M = _condition("Salt (mol/L)", SALT)
 
 
 class Compounds(Kind):
@@ -50,17 +70,28 @@ class Compounds(Kind):
     groups = "Compounds"
     recipes = RECIPES
     splits = {
-        "random": Split("Compounds like those measured", "Ten folds of compounds, each unseen in any assay."),
+        "random": Split("New compounds like those measured", "Ten folds of compounds, each unseen in any assay."),
         "scaffold": Split("Compounds with new ring systems", "Ten folds of scaffolds, each unseen in any assay."),
         "date": Split("Later results from earlier ones", "The later half of the compounds, in consecutive folds."),
+        "known": Split("Compounds known on related materials", "Ten folds of compounds, unseen only in this assay."),
     }
+    splits_of_every_model = ("known",)
     usual_pool = "2d"
     conditions_form = ConcentrationForm
-    queries = Wanted((*naming.COLUMNS, _CONCENTRATION), [[column.name for column in naming.COLUMNS]], None)
+    queries = Wanted(
+        (*naming.COLUMNS, _CONCENTRATION, *_CONDITIONS.values()), [[column.name for column in naming.COLUMNS]], None
+    )
 
     def recipe(self, assay: Assay, name: str, vote: Mapping[str, Any] | None = None) -> Recipe:
         found = super().recipe(assay, name, vote)
-        return found if assay.measures_efficiency else replace(found, scale=Scale())
+        if not assay.measures_efficiency:
+            return replace(found, scale=Scale(), parameters={"is_efficiency": False} if found.pooled else {})
+        references = assay.experiments.exclude(signed_off_at=None).aggregate(volume=Avg("references__mean"))["volume"]
+        if not references or references >= WHOLE_YIELD_ML_PER_G:
+            return found
+        # A reported result may be lower, if its source had other chips.
+        lowest = min(efficiency(WHOLE_YIELD_ML_PER_G, references), *assay.results.values_list("value", flat=True), 0)
+        return replace(found, scale=replace(found.scale, lowest=lowest))
 
     def check_choices(self, assay: Assay, recipe: str, split: str) -> None:
         super().check_choices(assay, recipe, split)
@@ -94,6 +125,9 @@ class Compounds(Kind):
         taken = [row for row in rows if recipe.pooled or not row.auxiliary]
         return preparing.prepare(taken, recipe.features, progress, fill=recipe.pooled)
 
+    def splits_beside(self, data: Data) -> Sequence[str]:
+        return self.splits_of_every_model if len(_known_elsewhere(data)) >= preparing.FEWEST_ROWS else ()
+
     def folds(
         self, rows: Sequence[DatasetRow], data: Data, recipe: Recipe, split: str, seed: int
     ) -> tuple[TrainingTable, list[Pair]]:
@@ -107,13 +141,26 @@ class Compounds(Kind):
         place = {row.id: at for at, row in enumerate(rows)}
         taken = [place[row.id] for row in data.rows]
         table = replace(data.table(recipe), groups=np.array(groups)[taken])
-        return table, splits.pairs(assignment[taken[: table.scored]], forward_only=split == "date")
+        pairs = splits.pairs(assignment[taken[: table.scored]], forward_only=split == "date")
+        if split != "known":
+            return table, pairs
+        if not self.splits_beside(data):
+            raise Refusal(
+                f"The split 'known' needs the recipe 'best', and {preparing.FEWEST_ROWS} compounds in related assays."
+            )
+        known = [(training, np.intersect1d(test, _known_elsewhere(data))) for training, test in pairs]
+        return replace(table, keeps_related=True), [pair for pair in known if len(pair[1])]
 
     def record_domain(self, model: TrainedModel, data: Data, recipe: Recipe, seed: int) -> dict[str, np.ndarray]:
         return domain.record(model, data, recipe, seed)
 
     def read(self, source: Source) -> Table:
         return read_structures(source, self.queries)
+
+    def check_typed(self, model: TrainedModel, conditions: Mapping[str, Any]) -> None:
+        asked = Conditions(*map(conditions.get, _CONDITIONS))
+        if asked.given and (doubts := domain.condition_doubts(domain.learnt_rows(model), asked, only_unvaried=True)):
+            raise Refusal(" ".join([*doubts, "Leave it out."]))
 
     def parser(self, model: TrainedModel) -> Callable[[Row], CompoundQuery]:
         return _query
@@ -129,13 +176,18 @@ class Compounds(Kind):
         return max(1, round(LONGEST_WAIT_S / max(typical_s, LONGEST_WAIT_S / MOST_WHILE_WAITING)))
 
 
+def _known_elsewhere(data: Data) -> list[int]:
+    groups = {row.group for row in data.related}
+    return [at for at, row in enumerate(data.scored) if row.group in groups]
+
+
 def _query(row: Row) -> CompoundQuery:
     parent, dose = _parent_in(row), doses.given_in(row)
     if not parent:
         raise Refusal("It is a substance without a structure, which no model can predict.")
     molar = doses.molar(dose, naming.describe(row)[1] if isinstance(dose, doses.GramsPerLitre) else None)
     CONCENTRATION.check(molar)
-    return CompoundQuery(parent, molar)
+    return CompoundQuery(parent, molar, Conditions(*(row.quantity(one.name) for one in _CONDITIONS.values())))
 
 
 def _parent_in(row: Row) -> str:

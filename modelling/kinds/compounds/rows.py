@@ -5,16 +5,13 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
-from django.db.models import Count
-
 from experiments.efficiency.conditions import Conditions, are_alike
 from experiments.models import Assay, Result
 from modelling.kinds.base import FrozenRows
+from modelling.kinds.compounds import related
 from modelling.models import DatasetRow
 from modelling.science.validation.scores import HIGHEST_IE
 
-# With fewer compounds in common, nothing shows whether two assays agree.
-FEWEST_SHARED = 8
 MOST_RELATED_ROWS = 2000
 
 
@@ -82,19 +79,21 @@ def _rows_of(assay: Assay) -> tuple[list[DatasetRow], list[DatasetRow], dict[Res
     return scored, auxiliary, left_out
 
 
+def usable(assay: Assay) -> list[DatasetRow]:
+    """All that another assay's dataset takes of it."""
+    return list(chain(*_rows_of(assay)[:2]))
+
+
 def _related(assay: Assay, groups: set[str]) -> Iterator[list[DatasetRow]]:
-    """The rows of each other assay on the same metal, those that share the most compounds first, while they fit."""
-    same_metal = Assay.objects.filter(material__metal__iexact=assay.material.metal).exclude(id=assay.id)
-    same_metal = same_metal.filter(quantity__iexact=assay.quantity).exclude(material__metal="")
-    large_enough = same_metal.annotate(count=Count("results")).filter(count__gte=FEWEST_SHARED)
-    blocks = [list(chain(*_rows_of(other)[:2])) for other in large_enough.select_related("protocol")]
+    """The rows of each related assay while they fit: first those that share the most compounds, then the largest."""
+    blocks = list(filter(None, map(usable, related.of(assay))))
 
     def shared(block: list[DatasetRow]) -> int:
         return len(groups & {row.group for row in block})
 
     room = MOST_RELATED_ROWS
-    for block in sorted(blocks, key=lambda block: (-shared(block), list(map(DatasetRow.content, block)))):
-        if shared(block) >= FEWEST_SHARED and len(block) <= room:
+    for block in sorted(blocks, key=lambda block: (-shared(block), -len(block), list(map(DatasetRow.content, block)))):
+        if len(block) <= room:
             room -= len(block)
             yield block
 

@@ -73,7 +73,7 @@ class Coverage:
 
     def __init__(self, model: TrainedModel) -> None:
         self.rows = list(model.dataset.rows.all())
-        self.validations = {one.split: one for one in model.report.validations}
+        self.validations = {one.split: one for one in model.validations}
         self.by_transformation: dict[str, list[DatasetRow]] = {}
         self.fractions: dict[str, set[float]] = {}
         for row in self.rows:

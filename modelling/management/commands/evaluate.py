@@ -34,4 +34,4 @@ def _line(found: Validation) -> dict[str, Any]:
     line |= {"rmse_of_mean": found.mean.rmse, "rmse_shuffled": shuffled, "interval_width": found.width}
     for name in BOUNDED:
         line |= zip((f"{name}_low", f"{name}_high"), found.bounds.get(name, (None, None)), strict=True)
-    return line
+    return line | {"coverage": found.coverage, "rmse_of_related_median": found.related and found.related.rmse}

@@ -8,9 +8,10 @@ from experiments.models import Assay
 from modelling.blind_forms import CandidatesForm
 from modelling.services.blind_tests import lifecycle, scoring, sealing
 from modelling.services.discovery import candidates
+from modelling.services.discovery.choices import SelectionChoices
 
-# The columns that say something before any measuring.
-COLUMNS = lifecycle.HEADER.index("reserve")
+# These say nothing before the measuring.
+LATER = ("reserve", "measured", "dropped_because", "not_scored")
 
 
 class Command(Base):
@@ -24,7 +25,7 @@ class Command(Base):
     def handle(self, *, assay: str, save: bool, **options: Any) -> None:
         given = form_values(CandidatesForm, options)
         target, catalogue, version = named(Assay, assay), given.pop("catalogue"), given.pop("model")
-        choices = candidates.SelectionChoices.of(**given)
+        choices = SelectionChoices.of(**given)
         if given["seed"] is None:
             self.note(f"--seed {choices.seed} repeats this selection.")
         if save:
@@ -37,5 +38,6 @@ class Command(Base):
             proposals, notes = candidates.propose(model, catalogue, choices, self.progress)
             self.note("\n".join(notes))
             chosen = [(one.candidate, one.prediction) for one in proposals]
-        lines = (lifecycle.line(candidate, sealed)[:COLUMNS] for candidate, sealed in chosen if candidate.remains)
-        self.table(lifecycle.HEADER[:COLUMNS], lines)
+        lines = lifecycle.lines([(candidate, sealed) for candidate, sealed in chosen if candidate.remains])
+        header = [name for name in lines[0] if name not in LATER]
+        self.table(header, ([line[name] for name in header] for line in lines))

@@ -27,5 +27,6 @@ class Command(Base):
                 raise Refusal(f"{assay} has no feature set {feature_set}.")
         model = self.run_job(lambda: fitting.request_training(**given))
         is_current = promotion.current_model(model.assay) == model
-        line = (model.version, model.recipe, model.report.rmse, is_current, model.report.mean.rmse, model.report.split)
+        rmse, of_mean = model.errors
+        line = (model.version, model.recipe, rmse, is_current, of_mean, model.split)
         self.table(["version", "recipe", "rmse", "current", "rmse_of_mean", "split"], [line])

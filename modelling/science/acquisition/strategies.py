@@ -7,43 +7,20 @@ from typing import TYPE_CHECKING, Protocol
 import numpy as np
 
 from core.errors import Refusal
+from modelling.science.acquisition.aims import Aim
+from modelling.science.acquisition.variety import Variety
 
 if TYPE_CHECKING:
-    from modelling.science.acquisition.belief import Belief
+    from modelling.science.acquisition.outlook import Goal, Outlook, Shortlist
 
 PARENTS = 20
 CHILDREN = 5
-# Candidates among which a batch is put together.
-SHORTLIST = 3000
-# The prior correlation of near-twins, such as positional isomers.
-TWINS = 0.9
-
-AIMS = {
-    "inhibitors": "inhibitors, or better values",
-    "accelerators": "accelerators, or worse values",
-    "target": "a target value",
-}
-
-
-@dataclass(frozen=True)
-class Aim:
-    kind: str = "inhibitors"
-    target: float = 0.0
-    # For an assay of another quantity than efficiency: its name, and −1 if lower is better.
-    quantity: str = ""
-    sign: int = 1
-
-    @property
-    def direction(self) -> int:
-        return -self.sign if self.kind == "accelerators" else self.sign
-
-    def utility(self, values: np.ndarray) -> np.ndarray:
-        return -np.abs(values - self.target) if self.kind == "target" else self.direction * values
-
-    def __str__(self) -> str:
-        if self.kind == "target":
-            return f"a {self.quantity} near {self.target:g}" if self.quantity else f"an IE near {self.target:g} %"
-        return f"a {'high' if self.direction > 0 else 'low'} {self.quantity}" if self.quantity else self.kind
+# Offers among which a batch is put together.
+SHORTLIST = 2000
+# The resemblance of near-twins, such as positional isomers.
+TWINS = 0.97
+# A bottle on the shelf wins over one to order that is up to this many times as promising.
+SHELF_BONUS = 1.25
 
 
 @dataclass(frozen=True)
@@ -53,15 +30,17 @@ class Pick:
     candidate: int
     reason: str
     parent: int | None = None
+    # Only if the strategy chose it.
+    molar: float | None = None
 
 
 @dataclass(frozen=True)
-class Solutions:
-    """Rows as `learners.solutions` defines them. NaN marks a compound whose descriptors failed."""
+class Offers:
+    """Each is a candidate at a concentration, and a row of every goal's solutions. The first goal is the assay's."""
 
-    tested: np.ndarray
-    pending: np.ndarray
-    candidates: np.ndarray
+    goals: Sequence["Goal"]
+    # Its place among the candidates, or −1 for a compound that awaits another blind test.
+    candidate: np.ndarray
 
 
 class SelectionInputs(Protocol):
@@ -69,10 +48,16 @@ class SelectionInputs(Protocol):
 
     aim: Aim
     random: np.random.Generator
-    # The tested compounds' efficiencies.
-    values: np.ndarray
+    # How many compounds have been tested, and how many are to be.
+    tested_count: int
+    count: int
+    # By candidate.
+    on_shelf: np.ndarray
 
-    def solutions(self) -> Solutions: ...
+    def affordable(self) -> np.ndarray:
+        """By candidate, after the picks so far."""
+
+    def offers(self) -> Offers: ...
 
     def similarities(self, parents: Sequence[int]) -> np.ndarray:
         """By the SOAP kernel, shaped (candidates, parents). NaN where there is no geometry."""
@@ -83,7 +68,9 @@ class SelectionInputs(Protocol):
 
 def exchem(inputs: SelectionInputs) -> Iterator[Pick]:
     """Random children of random parents. Once the nearest five of each are used up, the next five follow."""
-    parents = inputs.random.permutation(len(inputs.values))[:PARENTS].tolist()
+    if not inputs.tested_count:
+        raise Refusal("The strategy 'exchem' starts from tested compounds, and there are none: choose 'panel'.")
+    parents = inputs.random.permutation(inputs.tested_count)[:PARENTS].tolist()
     similarities = inputs.similarities(parents)
     nearest = np.argsort(-similarities, axis=0, kind="stable")
     seen: set[int] = set()
@@ -101,8 +88,10 @@ def exchem(inputs: SelectionInputs) -> Iterator[Pick]:
 
 def exploit(inputs: SelectionInputs) -> Iterator[Pick]:
     def by_cheap_descriptors() -> np.ndarray:
-        belief, places = _belief(inputs)
-        return places[places >= 0][np.argsort(-belief.mean[places >= 0], kind="stable")]
+        offers = inputs.offers()
+        goal = offers.goals[0]
+        ranked = offers.candidate[np.argsort(-inputs.aim.utility(goal.process.predict(goal.solutions)), kind="stable")]
+        return ranked[ranked >= 0]
 
     utility = inputs.aim.utility(inputs.predictions(by_cheap_descriptors))
     predicted = int(np.isfinite(utility).sum())
@@ -110,66 +99,94 @@ def exploit(inputs: SelectionInputs) -> Iterator[Pick]:
         yield Pick(candidate, f"Number {rank} of the {predicted:,} that the model ranked for {inputs.aim}.")
 
 
-def explore(inputs: SelectionInputs) -> Iterator[Pick]:
-    for candidate, _, variance in _batch(inputs, lambda belief, mean, variance: variance):
-        yield Pick(candidate, f"The least known, given the picks before it: {variance**0.5:.1f} SD of uncertainty.")
-
-
 def bayesian(inputs: SelectionInputs) -> Iterator[Pick]:
-    for candidate, chance, variance in _batch(inputs, lambda belief, *both: belief.chance(*both)):
-        basis = "A lead from similar tested compounds" if variance < 0.7 else "A bet on less known chemistry"
-        yield Pick(candidate, f"Chance of the best tenth for {inputs.aim}: {100 * chance:.0f} %. {basis}.")
+    def reason(lists: Sequence["Shortlist"], at: int) -> str:
+        chance = 100 * np.exp(sum(one.log_chance[at] for one in lists))
+        hit = f"a result for {inputs.aim}" if inputs.aim.kind == "target" else f"the best tenth for {inputs.aim}"
+        return f"Chance of {hit}{f', in all {len(lists)} assays' if lists[1:] else ''}: {chance:.0f} %."
+
+    return _batch(inputs, lambda one: one.log_chance(one.mean, one.variance), lambda one: one.log_chance, reason)
 
 
-def _belief(inputs: SelectionInputs) -> tuple["Belief", np.ndarray]:
-    """About the pending compounds and then the candidates, with each one's place among the latter, negative if none."""
-    from modelling.science.acquisition.belief import Belief, Covariance  # loads SciPy
+def explore(inputs: SelectionInputs) -> Iterator[Pick]:
+    return _batch(
+        inputs,
+        lambda one: np.log(one.variance),
+        lambda one: np.log(one.variance + one.noise),
+        lambda lists, at: "The least known, given the picks before it.",
+    )
 
-    given = inputs.solutions()
-    x = np.vstack([given.tested, given.pending, given.candidates])
-    usable = np.isfinite(x).all(axis=1)
-    known, untested = np.split(usable, [len(given.tested)])
-    if not known.any():
-        raise Refusal("No tested compound has descriptors.")
-    x = x[usable]
-    belief = Belief(Covariance(x), inputs.aim.utility(inputs.values[known]))
-    return belief, np.flatnonzero(untested) - len(given.pending)
+
+def panel(inputs: SelectionInputs) -> Iterator[Pick]:
+    """The compounds whose results say most about the weights of the related assays."""
+    if not inputs.offers().goals[0].process.rows.assay.any():
+        raise Refusal("A panel compares an assay with its related ones, and this has none.")
+    return _batch(
+        inputs,
+        # A compound that the related assays have not measured says little about them, and is the less certain.
+        lambda one: -np.log(one.variance / (1 + np.square(one.mean))),
+        lambda one: np.log(one.on_weights + 1e-300),
+        lambda lists, at: "It tells most about which related assays this one resembles, given the picks before it.",
+    )
 
 
 def _batch(
-    inputs: SelectionInputs, worth: Callable[["Belief", np.ndarray, np.ndarray], np.ndarray]
-) -> Iterator[tuple[int, float, float]]:
-    """Each pick with its worth and variance. Compounds that await another blind test count as earlier picks."""
-    from modelling.science.acquisition.belief import Picked
+    inputs: SelectionInputs,
+    first_worth: Callable[["Outlook"], np.ndarray],
+    worth: Callable[["Shortlist"], np.ndarray],
+    reason: Callable[[Sequence["Shortlist"], int], str],
+) -> Iterator[Pick]:
+    """Both worths are logarithms, and add up over the goals. The first only draws up the shortlist.
 
-    belief, places = _belief(inputs)
-    pending = np.flatnonzero(places < 0)
-    shuffled = inputs.random.permutation(np.flatnonzero(places >= 0))
-    ranked = shuffled[np.argsort(-worth(belief, belief.mean, belief.variance)[shuffled], kind="stable")]
-    shortlist = np.concatenate([pending, ranked[:SHORTLIST]])
-    batch = Picked(belief, shortlist)
-    taken, twins = np.arange(len(shortlist)) < len(pending), np.zeros(len(shortlist), bool)
-    for step in range(len(shortlist)):
-        at = step
-        if step >= len(pending):
-            worths = worth(belief, batch.mean, batch.variance)
-            free = np.flatnonzero(~taken if (taken | twins).all() else ~taken & ~twins)
-            at = int(free[np.argmax(worths[free])])
-            yield int(places[shortlist[at]]), float(worths[at]), float(batch.variance[at])
-        taken[at] = True
-        twins |= batch.suppose(at) > TWINS
+    Compounds that await another blind test count as earlier picks. Near-twins of a pick, and compounds with a group of
+    which the batch has enough, come last.
+    """
+    from modelling.science.acquisition.outlook import Outlook, Shortlist  # loads SciPy
+
+    offers = inputs.offers()
+    outlooks, solutions = list(map(Outlook, offers.goals)), offers.goals[0].solutions
+    pending, bonus = np.flatnonzero(offers.candidate < 0), np.log(SHELF_BONUS) * inputs.on_shelf[offers.candidate]
+    shuffled = inputs.random.permutation(
+        np.flatnonzero((offers.candidate >= 0) & inputs.affordable()[offers.candidate])
+    )
+    ranked = shuffled[np.argsort(-sum(map(first_worth, outlooks), bonus)[shuffled], kind="stable")]
+    rows = np.concatenate([pending, ranked[:SHORTLIST]])
+    lists, candidates = [Shortlist(one, rows) for one in outlooks], offers.candidate[rows]
+    variety, twins, taken = (
+        Variety(solutions.descriptors[rows], inputs.count),
+        np.zeros(len(rows), bool),
+        candidates < 0,
+    )
+
+    def suppose(at: int) -> np.ndarray:
+        resemblances = [one.suppose(at) for one in lists]
+        return resemblances[0] > TWINS
+
+    for at in range(len(pending)):
+        twins |= suppose(at)
+    while (free := ~taken & inputs.affordable()[candidates]).any():
+        varied = free & variety.allowed()
+        free = next(some for some in (varied & ~twins, varied, free & ~twins, free) if some.any())
+        at = int(np.flatnonzero(free)[np.argmax(sum(map(worth, lists), bonus[rows])[free])])
+        yield Pick(int(candidates[at]), reason(lists, at), molar=float(solutions.molar[rows[at]]))
+        taken |= candidates == candidates[at]
+        twins |= suppose(at)
+        variety.add(at)
 
 
 @dataclass(frozen=True)
 class Strategy:
     label: str
     picks: Callable[[SelectionInputs], Iterator[Pick]]
+    # Whether it can weigh several assays, and choose concentrations.
+    weighs_offers: bool = True
 
 
 STRATEGIES = {
     "bayesian": Strategy("bayesian: balanced", bayesian),
-    "exploit": Strategy("exploit: best predicted", exploit),
+    "panel": Strategy("panel: a new material's first", panel),
+    "exploit": Strategy("exploit: best predicted", exploit, weighs_offers=False),
     "explore": Strategy("explore: least known", explore),
-    "exchem": Strategy("exchem: the paper's", exchem),
+    "exchem": Strategy("exchem: the paper's", exchem, weighs_offers=False),
 }
 DEFAULT_STRATEGY = "bayesian"

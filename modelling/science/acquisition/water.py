@@ -1,4 +1,4 @@
-"""Whether a compound will give a test solution: does it dissolve, and does it last?"""
+"""Whether a compound will give a test solution: does it dissolve, does it last, and may it explode?"""
 
 from collections.abc import Sequence
 
@@ -6,10 +6,12 @@ import numpy as np
 from rdkit import Chem
 from rdkit.Chem import rdMolDescriptors
 
-from modelling.science.descriptors import acidity, solution
+from modelling.science.descriptors import acidity, forms, solution
+from registry.chemistry.hazards import is_plainly_explosive
 
 # Of the method, for what is stored.
-VERSION = 1
+VERSION = 2
+COLUMNS = 3
 # In decades: how much more soluble an acid's or a base's salt is at most, and ESOL's typical error.
 GAIN_OF_ANION, GAIN_OF_CATION = 4, 3
 DOUBT = 1.0
@@ -30,8 +32,9 @@ REACTIVE = (
 
 def log_solubility(molecule: Chem.Mol, ph: float) -> float:
     """In log mol/L: Delaney's ESOL for the form without net charge, over that form's share at this pH."""
-    states = acidity.states(molecule, np.array([ph]))
-    shares, net = states.shares[0], states.charges.sum(axis=1) + Chem.GetFormalCharge(molecule)
+    molecule = forms.usual_form(molecule)
+    states = acidity.states(molecule)
+    shares, net = states.shares(np.array([ph]))[0], states.charges.sum(axis=1) + Chem.GetFormalCharge(molecule)
     most = GAIN_OF_ANION if shares @ net < 0 else GAIN_OF_CATION
     gain = -np.log10(max(shares[net == 0].sum(), 10.0**-most))
     log_p = rdMolDescriptors.CalcCrippenDescriptors(molecule)[0]
@@ -39,7 +42,9 @@ def log_solubility(molecule: Chem.Mol, ph: float) -> float:
 
 
 def behaviour(structures: Sequence[str], ph: float) -> np.ndarray:
-    """For each SMILES its log solubility, and 1 if water destroys it."""
-    molecules = map(Chem.MolFromSmiles, structures)
-    rows = [(log_solubility(one, ph), any(acidity.first_atoms(one, group) for group in REACTIVE)) for one in molecules]
-    return np.array(rows, np.float32).reshape(-1, 2)
+    """For each SMILES its log solubility, 1 if water destroys it, and 1 if it is plainly explosive."""
+    rows = [
+        (log_solubility(one, ph), any(forms.first_atoms(one, group) for group in REACTIVE), is_plainly_explosive(one))
+        for one in map(Chem.MolFromSmiles, structures)
+    ]
+    return np.array(rows, np.float32).reshape(-1, COLUMNS)

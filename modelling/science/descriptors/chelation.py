@@ -1,4 +1,8 @@
-"""Finds the sets of donor atoms that can close five- or six-membered rings on one metal ion."""
+"""How strongly a molecule binds a metal ion, from the donor atoms that can close five- or six-membered rings on it.
+
+log K of the 1:1 complex is a sum over the best chelate's donors, with terms for its five-membered rings and for the
+ligand's charge. The terms are fitted to measured constants.
+"""
 
 from dataclasses import dataclass
 from itertools import combinations
@@ -6,38 +10,41 @@ from itertools import combinations
 import numpy as np
 from rdkit import Chem
 
-from modelling.science.descriptors.acidity import first_atoms
+from modelling.science.descriptors.forms import first_atoms
+
+# The strongest come first, and the first that matches an atom claims it.
+DONORS = (
+    "[OX2H][c,#7,$(C=C)]",
+    "[OX2H][CX3]=O",
+    "[OX2H]P=O",
+    "[NX3;!$(N-[#6,#16]=[O,S,N]);!$(N-a);!$(N~[#8])]",
+    "[#7X2]",
+    "[OX1;$(O=C[CX4;!H0]C(=O)[#6]);$(O=C([#6])[#6])]",
+    "[SX2H,$(S=[#6])]",
+    "[NX3;!$(N-[#6,#16]=[O,S])]c",
+    "[OX1;$(O=[#6]);!$(O=C[OX2H])]",
+    "[OX2H][CX4]",
+    "[OX2;!H1]([CX4])[CX4]",
+    "[OX2H]S",
+)
+MOST_DONORS = 6
+# The donors, the five-membered rings, whether there is a chelate at all, and the ligand's negative charges.
+TERMS = len(DONORS) + 3
+MOST_CHARGES = 4
 
 
 @dataclass(frozen=True)
-class Donor:
-    """What it adds to log K of a 1:1 complex, rounded from ligands such as oxalate, glycinate and catecholate."""
-
-    smarts: str
-    magnesium: float
-    iron: float
-
-
-DONORS = (
-    Donor("[OX2H][CX3]=O", 1.3, 3.9),
-    Donor("[OX2H]P=O", 1.3, 3.5),
-    Donor("[OX2H]S", 0.2, 0.8),
-    Donor("[OX2H][c,#7,$(C=C)]", 3.0, 10.0),
-    Donor("[OX2H][CX4]", 0.25, 1.5),
-    Donor("[OX2;!H1]([CX4])[CX4]", 0.1, 0.3),
-    Donor("[OX1;$(O=C[CX4;!H0]C(=O)[#6]);$(O=C([#6])[#6])]", 1.3, 4.5),
-    Donor("[OX1;$(O=[#6]);!$(O=C[OX2H])]", 0.4, 1.5),
-    Donor("[SX2H,$(S=[#6])]", 0.2, 6.0),
-    Donor("[NX3;!$(N-[#6,#16]=[O,S,N]);!$(N-a);!$(N~[#8])]", 0.8, 4.8),
-    Donor("[NX3;!H0;!$(N-[#6,#16]=[O,S])]c", 0.1, 1.5),
-    Donor("[#7X2]", 0.8, 3.2),
-)
-MOST_DONORS = 6
+class Chelate:
+    atoms: list[int]
+    # Shaped (atoms, DONORS).
+    kinds: np.ndarray
+    # Shaped (atoms, atoms): which two close a ring of five.
+    fives: np.ndarray
 
 
-def chelates(molecule: Chem.Mol) -> list[dict[int, Donor]]:
+def chelates(molecule: Chem.Mol) -> list[Chelate]:
     """Each donor with those that it reaches in up to two rings: the strongest, as many as an ion has room for."""
-    donors = {atom: donor for donor in reversed(DONORS) for atom in first_atoms(molecule, donor.smarts)}
+    donors = {atom: kind for kind in reversed(range(len(DONORS))) for atom in first_atoms(molecule, DONORS[kind])}
     bonds = Chem.GetDistanceMatrix(molecule)
     partners: dict[int, set[int]] = {atom: set() for atom in donors}
     for one, other in combinations(donors, 2):
@@ -52,8 +59,9 @@ def chelates(molecule: Chem.Mol) -> list[dict[int, Donor]]:
             found.add(frozenset(near | further | {atom}))
         else:
             found |= {frozenset((atom, other)) for other in near}
-    strongest_first = (sorted(atoms, key=lambda atom: -donors[atom].iron) for atoms in found if len(atoms) > 1)
-    return [{atom: donors[atom] for atom in atoms[:MOST_DONORS]} for atoms in strongest_first]
+    taken = (sorted(sorted(atoms), key=donors.__getitem__)[:MOST_DONORS] for atoms in found if len(atoms) > 1)
+    kinds = np.eye(len(DONORS))
+    return [Chelate(atoms, kinds[[donors[atom] for atom in atoms]], bonds[atoms][:, atoms] == 3) for atoms in taken]
 
 
 def _on_ring(molecule: Chem.Mol, atom: int) -> bool:
@@ -66,11 +74,17 @@ def _can_close(molecule: Chem.Mol, one: int, other: int) -> bool:
     return all(len(path.intersection(ring)) < 3 for ring in molecule.GetRingInfo().AtomRings())
 
 
-def log_constants(found: list[dict[int, Donor]], free: np.ndarray, metal: str) -> np.ndarray:
-    """log K of the best chelate in each state. `free` is (states, atoms): whether no proton blocks the atom."""
-    best = np.full(len(free), -np.inf)
-    for chelate in found:
-        usable = free[:, list(chelate)]
-        total = usable @ np.array([getattr(donor, metal) for donor in chelate.values()])
-        best = np.maximum(best, np.where(usable.sum(axis=1) > 1, total, -np.inf))
-    return best
+def terms(found: list[Chelate], free: np.ndarray, anions: np.ndarray) -> np.ndarray:
+    """Shaped (ways to bind, states, TERMS). The first way is by charge alone, and log K is that of the best.
+
+    `free` is (states, atoms): whether no proton blocks the atom. `anions` counts each state's negative charges.
+    """
+    ways = np.zeros((1 + len(found), len(free), TERMS))
+    ways[:, :, -1] = np.minimum(anions, MOST_CHARGES)
+    for way, chelate in zip(ways[1:], found, strict=True):
+        usable = free[:, chelate.atoms] * 1.0
+        usable *= usable.sum(axis=1, keepdims=True) > 1
+        way[:, : len(DONORS)] = usable @ chelate.kinds
+        way[:, -3] = ((usable @ chelate.fives) * usable).sum(axis=1) / 2
+        way[:, -2] = usable.any(axis=1)
+    return ways

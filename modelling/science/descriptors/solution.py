@@ -8,7 +8,7 @@ import numpy as np
 from rdkit import Chem
 from rdkit.Chem import rdMolDescriptors
 
-from modelling.science.descriptors import acidity, chelation
+from modelling.science.descriptors import acidity, chelation, fitted, forms
 from modelling.science.methods import RDKIT, Cost, Family
 
 PH = np.array([7.0, 8.5, 10.0, 11.0, 12.5])
@@ -31,60 +31,80 @@ COUNTS = {
     "halogens": "[F,Cl,Br,I]",
     "chain_carbons": "[CX4;!R;!$(C~[!#6])]",
 }
+FILM_FORMING_IONS = "[+{2-};X0;!Mg]"
+CIS = (Chem.BondStereo.STEREOZ, Chem.BondStereo.STEREOCIS)
 THEMES = {
     "buffering": (
         *("protons_pH7_to_8.5", "protons_pH8.5_to_10", "protons_pH10_to_11", "protons_pH11_to_12.5"),
         *("buffering", "buffering_with_Mg"),
     ),
     "charge": ("anions_pH7", "cations_pH7", "charge_pH10"),
-    "metal binding": ("Mg_bound_pH10", "logK_Mg_pH10", "logK_Fe_pH7", "logK_Fe_pH10", "denticity"),
+    "metal binding": (
+        *("Mg_bound_pH10", "Mg_bound_as_anion", "logK_Mg_pH10", "logK_Fe_pH7", "logK_Fe_pH10"),
+        *("denticity", "metal_ions"),
+    ),
     "size and polarity": (
         *("logP", "logD_pH10", "logS", "log_heavy_atoms"),
         *("aromatic_rings", "polar_share", "N_share", "O_share"),
+        *("polar_spread", "cis_bonds"),
     ),
     "functional groups": tuple(COUNTS),
 }
-THEME_OF = {name: theme for theme, names in THEMES.items() for name in names}
-NAMES = tuple(THEME_OF)
+NAMES = tuple(name for names in THEMES.values() for name in names)
 
 
-def calculate(molecule: Chem.Mol) -> list[float]:
-    states = acidity.states(molecule, PH)
-    sites, holds, charges, shares = states.sites, states.holds, states.charges, states.shares
-    protons = holds.sum(axis=1)
+def calculate(drawn: Chem.Mol) -> list[float]:
+    molecule = forms.usual_form(drawn)
+    states = acidity.states(molecule)
+    holds, charges, shares = states.holds, states.charges, states.shares(PH)
+    protons, anions = holds.sum(axis=1), (charges < 0).sum(axis=1)
+    net = charges.sum(axis=1) + Chem.GetFormalCharge(molecule)
 
     free = np.ones((len(holds), molecule.GetNumAtoms()), dtype=bool)
-    for site, held in zip(sites, holds.T, strict=True):
-        if site.group.kind != "alcohol":
-            free[:, site.atom] = held == 0
+    for atom, group, held in zip(states.atoms, states.groups, holds.T, strict=True):
+        if group.kind != "alcohol":
+            free[:, atom] = held == 0
     chelates = chelation.chelates(molecule)
-    magnesium, iron = (10.0 ** chelation.log_constants(chelates, free, metal) for metal in ("magnesium", "iron"))
+    ways = chelation.terms(chelates, free, np.maximum(-net, 0))
+    magnesium, iron = (10.0 ** (ways @ fitted.coefficients()[metal]).max(axis=0) for metal in ("magnesium", "iron"))
     bound = shares * magnesium * 10.0 ** LOG_MAGNESIUM[:, None]
-    titration, with_magnesium = shares @ protons, _normalised(shares + bound) @ protons
+    with_magnesium = _normalised(shares + bound)
+    titration, bound_share = shares @ protons, bound[2] / (1 + bound[2].sum())
 
     size, log_p = max(molecule.GetNumHeavyAtoms(), 1), rdMolDescriptors.CalcCrippenDescriptors(molecule)[0]
-    elements = [atom.GetAtomicNum() for atom in molecule.GetAtoms()]
+    nitrogens, oxygens = (forms.first_atoms(molecule, element) for element in ("[#7]", "[#8]"))
+    double = forms.pattern("C=!@C")
     return [
-        *-np.diff(titration),
+        *(titration[:-1] - titration[1:]),
         titration[0] - titration[3],
-        titration[0] - with_magnesium[3],
-        shares[0] @ (charges < 0).sum(axis=1),
+        titration[0] - with_magnesium[3] @ protons,
+        shares[0] @ anions,
         shares[0] @ (charges > 0).sum(axis=1),
-        shares[2] @ charges.sum(axis=1) + Chem.GetFormalCharge(molecule),
-        bound[2].sum() / (1 + bound[2].sum()),
+        shares[2] @ net,
+        bound_share.sum(),
+        bound_share @ (net < -2),
         np.log10(1 + shares[2] @ magnesium),
         *np.log10(1 + shares[[0, 2]] @ iron),
-        max(map(len, chelates), default=0),
+        max((len(chelate.atoms) for chelate in chelates), default=0),
+        len(forms.first_atoms(drawn, FILM_FORMING_IONS)),
         log_p,
         log_p + np.log10(shares[2] @ ~charges.any(axis=1) + 1e-3),
         log_solubility(molecule, log_p),
         np.log(size),
         rdMolDescriptors.CalcNumAromaticRings(molecule),
         rdMolDescriptors.CalcTPSA(molecule) / size,
-        elements.count(7) / size,
-        elements.count(8) / size,
-        *(len(acidity.first_atoms(molecule, smarts)) for smarts in COUNTS.values()),
+        len(nitrogens) / size,
+        len(oxygens) / size,
+        _spread(molecule, nitrogens + oxygens),
+        sum(molecule.GetBondBetweenAtoms(*pair).GetStereo() in CIS for pair in molecule.GetSubstructMatches(double)),
+        *(len(forms.first_atoms(molecule, smarts)) for smarts in COUNTS.values()),
     ]
+
+
+def _spread(molecule: Chem.Mol, atoms: list[int]) -> float:
+    """The logarithm of how many bonds lie between two of them on average, which tells ortho from para."""
+    bonds = Chem.GetDistanceMatrix(molecule)[atoms][:, atoms]
+    return float(np.log1p(bonds[bonds < molecule.GetNumAtoms()].mean())) if atoms else 0
 
 
 def _normalised(weights: np.ndarray) -> np.ndarray:
@@ -98,4 +118,4 @@ def log_solubility(molecule: Chem.Mol, log_p: float) -> float:
     return float(0.16 - 0.63 * log_p - 0.0062 * mass + 0.066 * rotors - 0.74 * len(molecule.GetAromaticAtoms()) / size)
 
 
-FAMILY = Family("solution", f"1 {RDKIT}", NAMES, None, calculate, Cost(0.001))
+FAMILY = Family("solution", f"2 {RDKIT}", NAMES, None, calculate, Cost(0.001))

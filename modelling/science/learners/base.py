@@ -1,4 +1,5 @@
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -8,6 +9,15 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from core.progress import SILENT, Progress
 
 QUARTILES = (0, 0.25, 0.5, 0.75, 1)
+
+
+@dataclass(frozen=True)
+class Predicted:
+    values: np.ndarray
+    # For each row: the least, the quartiles and the greatest of the members' predictions.
+    boxes: np.ndarray
+    # The two ends of the 80 % interval, from a learner that has its own.
+    intervals: np.ndarray | None = None
 
 
 class Learner(RegressorMixin, BaseEstimator):
@@ -43,13 +53,12 @@ class Learner(RegressorMixin, BaseEstimator):
     def predict(self, X: Any) -> np.ndarray:
         return np.concatenate([np.empty(0), *(members.mean(axis=0) for members in self._by_block(X))])
 
-    def predict_with_boxes(self, x: Any) -> tuple[np.ndarray, np.ndarray]:
-        """A row's box holds the least, the quartiles and the greatest of its members' predictions."""
+    def predict_fully(self, x: Any) -> Predicted:
         found = [
             np.c_[members.mean(axis=0), np.quantile(members, QUARTILES, axis=0).T] for members in self._by_block(x)
         ]
         table = np.concatenate([np.empty((0, 1 + len(QUARTILES))), *found])
-        return table[:, 0], table[:, 1:]
+        return Predicted(table[:, 0], table[:, 1:])
 
     def _by_block(self, x: Any) -> Iterator[np.ndarray]:
         check_is_fitted(self, "arrays_")

@@ -1,4 +1,4 @@
-"""80 % intervals, calibrated on held-out errors.
+"""80 % intervals for a learner without its own, calibrated on held-out errors.
 
 Errors of efficiency grow with the volume of hydrogen, 100 − IE, so they are measured as ratios of volumes. An interval
 is therefore narrow for a strong inhibitor and reaches further down than up. A logarithm's errors are taken as they are.
@@ -27,9 +27,11 @@ class Scale:
     highest: float | None = None
     # Errors are ratios of the distance below this value. Without it they are taken as they are.
     origin: float | None = None
+    # For an efficiency: that of chips which dissolve whole, where the references' volume is known.
+    lowest: float | None = None
 
     def capped(self, values: np.ndarray) -> np.ndarray:
-        return values if self.highest is None else np.minimum(values, self.highest)
+        return values if self.highest is None else np.clip(values, self.lowest, self.highest)
 
     def spread(self, measured: np.ndarray, predicted: np.ndarray) -> float:
         if self.origin is None:
@@ -40,7 +42,7 @@ class Scale:
         if self.origin is None:
             return predicted - spread, self.capped(predicted + spread)
         low, high = (predicted - (self.origin - predicted) * np.expm1(sign * spread) for sign in (1, -1))
-        return low, self.capped(high)
+        return self.capped(low), self.capped(high)
 
 
 # The origin lies above 100 %, since an error does not vanish along with the volume.

@@ -1,7 +1,7 @@
 """Features, selection and learner, by name."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from pkgutil import resolve_name
 from typing import Any, Self
 
@@ -9,7 +9,6 @@ import numpy as np
 
 from core.progress import SILENT, Progress
 from experiments.efficiency.averaging import power_db
-from modelling.science.descriptors import solution
 from modelling.science.selection import vote
 from modelling.science.validation.intervals import EFFICIENCY, LOGARITHM, Scale
 
@@ -27,7 +26,7 @@ class LearnerMethod:
 
 
 LEARNERS = {
-    "blend": LearnerMethod("modelling.science.learners.blend:Blend", "1"),
+    "pooled_process": LearnerMethod("modelling.science.learners.pooled.learner:PooledProcess", "1"),
     "networks": LearnerMethod("modelling.science.learners.paper:PaperNetworks", "1"),
     "searched_networks": LearnerMethod("modelling.science.learners.search:SearchedNetworks", "1"),
     "ordinal_networks": LearnerMethod("modelling.science.learners.ordinal:OrdinalNetworks", "1"),
@@ -71,22 +70,25 @@ class Recipe:
     features: Selection | str
     # Whether it takes the auxiliary rows, and so `Solutions` in place of a plain array.
     pooled: bool = False
-    # Those that decide whether a compound is in the domain, if not all do.
-    key_descriptors: Sequence[str] = ()
     # A smaller learner for the folds of validation, which are fitted many times over.
     in_validation: Mapping[str, Any] = field(default_factory=dict)
     scale: Scale = EFFICIENCY
+    # Of the learner, where they differ from its defaults.
+    parameters: Mapping[str, Any] = field(default_factory=dict)
 
     @classmethod
     def load(cls, stored: Mapping[str, Any]) -> Self:
         """From what `dataclasses.asdict` gave."""
         features = stored["features"] if isinstance(stored["features"], str) else Selection(**stored["features"])
-        parts = {"features": features, "scale": Scale(**stored["scale"])}
-        return cls(**{**stored, **parts})
+        parts: dict[str, Any] = {"features": features, "scale": Scale(**stored["scale"])}
+        return cls(**{one.name: stored[one.name] for one in fields(cls) if one.name in stored} | parts)
 
     @property
     def selection(self) -> Selection | None:
         return self.features if isinstance(self.features, Selection) else None
+
+    def new_learner(self, seed: int, **more: Any) -> Any:
+        return learner(self.learner, seed=seed, **{**self.parameters, **more})
 
     def voting_at_most(self, seeds: int) -> Self:
         if self.selection is None:
@@ -99,12 +101,11 @@ class Recipe:
 
 RECIPES = {
     "best": Recipe(
-        "best: solution chemistry, with concentration and related assays",
-        "blend",
-        "solution+2d",
+        "best: solution chemistry, dose, conditions and related assays in one Gaussian process",
+        "pooled_process",
+        "solution",
         pooled=True,
-        key_descriptors=solution.NAMES,
-        in_validation={"trees": 40},
+        in_validation={"most_rows": 1200},
     ),
     "paper": Recipe("paper: its vote and networks, in minutes", "networks", Selection(), in_validation={"seeds": 10}),
     "search": Recipe(

@@ -1,7 +1,7 @@
 """All that validation says about a recipe on a dataset."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,8 @@ class Point:
     row: int
     predicted: float
     box: list[float]
+    # From a learner that has intervals of its own. Otherwise the validation's `spread` gives it.
+    interval: list[float] | None = None
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,9 @@ class Validation(Estimate):
     held_out: list[Point]
     # Pairs of a row and its fold, which is −1 if it only ever trains.
     fold_of_row: list[list[int]]
+    # The share of results inside the learner's own intervals, and the scores of the related assays' median.
+    coverage: float | None = field(default=None, kw_only=True)
+    related: Estimate | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -54,7 +59,7 @@ class Report(Validation):
     @classmethod
     def load(cls, stored: Mapping[str, Any]) -> "Report":
         def revived(one: Mapping[str, Any]) -> dict[str, Any]:
-            estimates = {name: Estimate(**one[name]) for name in ("mean", "shuffled") if name in one}
+            estimates = {name: Estimate(**one[name]) for name in ("mean", "shuffled", "related") if one.get(name)}
             return {**one, **estimates, "held_out": [Point(**point) for point in one["held_out"]]}
 
         return replace(cls(**revived(stored)), beside=[Validation(**revived(one)) for one in stored["beside"]])
@@ -79,8 +84,10 @@ def validation(
     found = nested.held_out(table, folds, recipe.voting_at_most(MOST_SEEDS), seed, validating)
     measured = table.y[found.rows]
     spread = recipe.scale.spread(measured, found.predicted)
-    low, high = recipe.scale.around(found.predicted, spread)
-    points = zip(found.rows, found.predicted.tolist(), found.boxes.round(2).tolist(), strict=True)
+    has_own = np.isfinite(found.intervals).all()
+    low, high = found.intervals.T if has_own else recipe.scale.around(found.predicted, spread)
+    intervals = found.intervals.tolist() if has_own else [None] * len(low)
+    points = zip(found.rows, found.predicted.tolist(), found.boxes.round(2).tolist(), intervals, strict=True)
     # The last fold that leaves a row out is its own, since a split by date leaves out all later ones too.
     fold_of = np.full(table.scored, -1)
     for fold, (training, _) in enumerate(folds):
@@ -91,7 +98,9 @@ def validation(
         mean=scores.estimate(measured, found.mean_only),
         spread=spread,
         width=float(np.mean(high - low)),
-        held_out=[Point(ids[at], value, box) for at, value, box in points],
+        held_out=[Point(ids[at], value, box, interval) for at, value, box, interval in points],
+        coverage=float(np.mean((low <= measured) & (measured <= high))) if has_own else None,
+        related=scores.estimate(measured, found.related_only) if np.isfinite(found.related_only).all() else None,
         fold_of_row=[[ids[at], fold] for at, fold in enumerate(fold_of.tolist())],
     )
 

@@ -61,8 +61,10 @@ def score(measured: ArrayLike, predicted: ArrayLike) -> Scores:
     return Scores(n=len(y), **found)
 
 
-def shown(error: float) -> str:
+def shown(error: float | None) -> str:
     """With enough digits for an efficiency and for a logarithm."""
+    if error is None:
+        return "–"
     return f"{error:.1f}" if error >= 10 else f"{error:#.3g}"
 
 

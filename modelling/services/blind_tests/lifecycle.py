@@ -1,6 +1,6 @@
 """What can happen to a blind test once it is sealed: drops, cancelling and merges. Also its tables."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from django.db import transaction
@@ -14,13 +14,16 @@ from experiments.models.bench import has_measurements
 from experiments.models.setup import Setup
 from experiments.services import bench, evaluation, ever_measured
 from modelling.models import BlindTest, Candidate, SealedPrediction
+from modelling.science.acquisition import water
 from modelling.services.blind_tests import blindness, matching, scoring
+from registry.chemistry.hazards import Hazards
 from registry.models import Compound, Merge
+from registry.services import safety
 
 HEADER = (
     *("compound", "smiles", "parent", "similarity", "prediction", "low", "high", "in_domain", "name", "cas"),
     *("solubility_M", "doubtful", "reason", "reserve", "measured", "dropped_because"),
-    *("concentration_M", "model", "known_from", "not_scored"),
+    *("concentration_M", "model", "known_from", "not_scored", "hazards", "solubility_is_cap"),
 )
 # How the reason starts when a merge or a correction drops a candidate.
 NOT_BLIND = "It proved to"
@@ -177,8 +180,7 @@ def not_scored(candidate: Candidate) -> list[str]:
     ]
 
 
-def line(candidate: Candidate, sealed: SealedPrediction) -> tuple[Any, ...]:
-    """One candidate's line, with the columns of HEADER."""
+def _line(candidate: Candidate, sealed: SealedPrediction, hazards: Hazards) -> tuple[Any, ...]:
     compound, parent = candidate.compound, candidate.parent
     return (
         *(compound.code, sealed.structure, parent and parent.code, candidate.similarity),
@@ -187,11 +189,25 @@ def line(candidate: Candidate, sealed: SealedPrediction) -> tuple[Any, ...]:
         *(float(f"{candidate.solubility_M:.2g}"), candidate.doubtful, candidate.reason, candidate.reserve),
         *(candidate.measured, candidate.dropped_because),
         *(candidate.concentration_M, sealed.predictor, known_from(sealed), " ".join(not_scored(candidate))),
+        *(str(hazards), candidate.solubility_M >= 10**water.MISCIBLE),
     )
 
 
-def table(test: BlindTest) -> Iterator[tuple[Any, ...]]:
-    return (line(candidate, candidate.prediction) for candidate in scoring.candidates_of(test))
+def lines(chosen: Sequence[tuple[Candidate, SealedPrediction]]) -> list[dict[str, Any]]:
+    """For each candidate: the columns of HEADER, and those of a selection that aimed at several assays."""
+    hazards, found = safety.of(candidate.compound for candidate, _ in chosen), []
+    others = list(dict.fromkeys(one["assay"] for candidate, _ in chosen for one in candidate.elsewhere))
+    for candidate, sealed in chosen:
+        line = dict(zip(HEADER, _line(candidate, sealed, hazards[candidate.compound_id]), strict=True))
+        expected = {one["assay"]: one["prediction"] for one in candidate.elsewhere}
+        line |= {f"prediction: {name}": expected.get(name) for name in others}
+        found.append(line | {"unbeaten": candidate.unbeaten} if others else line)
+    return found
+
+
+def table(test: BlindTest) -> tuple[list[str], list[list[Any]]]:
+    found = lines([(candidate, candidate.prediction) for candidate in scoring.candidates_of(test)])
+    return list(found[0]), [list(line.values()) for line in found]
 
 
 def predictions_table(test: BlindTest) -> Iterator[tuple[Any, ...]]:

@@ -1,6 +1,6 @@
 """Takes a blind test to the bench: what to buy, and which flasks to run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from itertools import count
 from typing import Any
@@ -11,32 +11,47 @@ from django.utils import timezone
 from core.errors import Refusal
 from core.parallel import batched
 from experiments.models import Experiment, Run
-from experiments.services import bench, bench_sheet
-from modelling.models import BlindTest
-from modelling.services.blind_tests import blindness, lifecycle, scoring
-from registry.services import prices
+from experiments.services import bench
+from modelling.models import BlindTest, Candidate
+from modelling.services.blind_tests import blindness, lifecycle, scoring, supply
+from modelling.services.blind_tests.supply import Supply
+from registry.models import Batch
+from registry.services import prices, safety
 
 HEADER = (
     *("compound", "name", "cas", "supplier", "catalogue_number", "smiles", "form", "formula_weight", "needed_g"),
-    *("price", "solubility", "lot"),
+    *("price", "solubility", "lot", "order", "cost", "hazards"),
 )
 
 
+def supplies(test: BlindTest, candidates: Sequence[Candidate]) -> list[Supply | None]:
+    """For each candidate: from its own batch, or else from the best there is."""
+    own = supply.marked(Batch.objects.select_related("compound")).in_bulk([one.batch_id or 0 for one in candidates])
+    others = supply.choices([one.compound_id for one in candidates if not one.batch_id], test.catalogue)
+    return [
+        supply.best(
+            [own[one.batch_id]] if one.batch_id else others.get(one.compound_id, ()),
+            one.concentration_M,
+            test.assay.protocol,
+        )
+        for one in candidates
+    ]
+
+
 def order_list(test: BlindTest) -> Iterator[tuple[Any, ...]]:
-    """A line for each candidate, with the columns of HEADER. The mass is for all replicates."""
-    protocol = test.assay.protocol
-    for candidate in scoring.candidates_of(test).filter(reserve=False, dropped_because=""):
+    """A line for each candidate, with the columns of HEADER. The mass and the cost are for all replicates."""
+    candidates = list(scoring.candidates_of(test).filter(reserve=False, dropped_because=""))
+    hazards = safety.of(one.compound for one in candidates)
+    for candidate, found in zip(candidates, supplies(test, candidates), strict=True):
         compound = candidate.compound
-        if batch := candidate.batch or prices.cheapest_batch(compound, test.catalogue):
-            flask = Run(concentration_M=candidate.concentration_M)
-            mass_g = protocol.replicates * bench_sheet.mass_g(flask, batch, protocol.volume_ml)
-            yield (
-                *(compound.code, batch.name, batch.cas, batch.supplier, batch.supplier_code),
-                *(batch.smiles, batch.form, batch.formula_weight, float(f"{mass_g:.3g}")),
-                *(prices.price_text(batch.extra), "doubtful" if candidate.doubtful else "", batch.lot),
-            )
-        else:
-            yield compound.code, compound.name, "", "", "", compound.smiles, "", compound.weight, None, "", "", ""
+        line: dict[str, Any] = {"name": compound.name, "smiles": compound.smiles, "formula_weight": compound.weight}
+        if found:
+            batch = found.batch
+            line = {name: getattr(batch, name) for name in (*line, "cas", "supplier", "form", "lot")}
+            line |= {"catalogue_number": batch.supplier_code, "needed_g": float(f"{found.grams:.3g}")}
+            line |= {"price": prices.price_text(batch.extra), "order": found.order, "cost": found.cost}
+        line |= {"compound": compound.code, "hazards": str(hazards[compound.id])}
+        yield tuple(map((line | {"solubility": "doubtful" if candidate.doubtful else ""}).get, HEADER))
 
 
 @transaction.atomic
@@ -69,11 +84,10 @@ def set_up_experiments(*, test: BlindTest, per_experiment: int = 5) -> list[Expe
     for day, together in enumerate(batched(waiting, per_experiment)):
         experiment = Experiment(assay=assay, name=next(free_names), date=timezone.localdate() + timedelta(day))
         runs = [Run(flask=f"R{replicate}") for replicate in replicates]
-        for number, candidate in enumerate(together, 1):
-            batch = candidate.batch or prices.cheapest_batch(candidate.compound, test.catalogue)
-            if batch is None:
+        for number, (candidate, found) in enumerate(zip(together, supplies(test, together), strict=True), 1):
+            if found is None:
                 raise Refusal(f"{candidate} has no batch: register one.")
-            solution = {"batch": batch, "concentration_M": candidate.concentration_M}
+            solution = {"batch": found.batch, "concentration_M": candidate.concentration_M}
             runs += [Run(flask=f"C{number}.{replicate}", **solution) for replicate in replicates]
         bench.save_experiment(experiment, runs)
         test.candidates.filter(id__in=[candidate.id for candidate in together]).update(experiment=experiment)

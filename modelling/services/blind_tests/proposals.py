@@ -11,11 +11,10 @@ from modelling.kinds.compounds import rows as compound_rows
 from modelling.kinds.compounds.domain import CompoundQuery
 from modelling.models import Candidate, SealedPrediction, TrainedModel
 from modelling.science.acquisition import water
-from modelling.services.blind_tests import blindness
+from modelling.services.blind_tests import blindness, supply
 from modelling.services.features import similarity
 from modelling.services.training import predicting
 from registry.models import Catalogue, Compound
-from registry.services import prices
 
 NEUTRAL_PH = 7.0
 
@@ -68,14 +67,18 @@ def predictions(
 def describe(
     assay: Assay, catalogue: Catalogue | None, candidates: Sequence[Candidate], progress: Progress = SILENT
 ) -> None:
-    """Gives each its batch, solubility and similarity, and as its parent the nearest tested compound if it has none."""
+    """Gives each its solubility and similarity. One that lacks a batch or a parent gets the best and the nearest."""
     known = [result.compound for result in tested(assay)]
     structures = [candidate.compound.smiles for candidate in candidates]
-    references = similarity.References([compound.smiles for compound in known], progress)
-    similarities = np.nan_to_num(references.similarities(similarity.geometries(structures)))
+    similarities = np.zeros((len(candidates), 0))
+    if known:
+        references = similarity.References([compound.smiles for compound in known], progress)
+        similarities = np.nan_to_num(references.similarities(similarity.geometries(structures)))
+    batches = supply.choices([candidate.compound_id for candidate in candidates], catalogue)
     solubilities = 10.0 ** water.behaviour(structures, usual_ph(assay))[:, 0].astype(float)
     for candidate, row, solubility in zip(candidates, similarities, solubilities.tolist(), strict=True):
-        candidate.batch = prices.cheapest_batch(candidate.compound, catalogue)
+        found = supply.best(batches.get(candidate.compound_id, ()), candidate.concentration_M, assay.protocol)
+        candidate.batch = candidate.batch or (found.batch if found else None)
         candidate.solubility_M, candidate.doubtful = solubility, solubility < candidate.concentration_M
         if row.any():
             at = known.index(candidate.parent) if candidate.parent in known else int(row.argmax())

@@ -18,7 +18,7 @@ from modelling.services.blind_tests.proposals import Proposal
 from modelling.services.datasets import versions
 from modelling.services.training import methods, promotion
 from registry.chemistry import parents
-from registry.models import Catalogue, Compound
+from registry.models import Batch, Catalogue, Compound
 
 FEW, MOST_BY_HAND = 20, 1000
 
@@ -86,13 +86,13 @@ def question_for(assay: Assay, test: BlindTest | None) -> tuple[TrainedModel, fl
         return predictor_for(assay), assay.usual_concentration_m
     if test.assay != assay:
         raise Refusal(f"{test} belongs to another assay than {assay}.")
-    return test.model, test.candidates.earliest("id").concentration_M
+    return test.model, max(test.candidates.values_list("concentration_M", flat=True))
 
 
 def request_by_hand(
     *,
     assay: Assay,
-    compounds: Sequence[Compound],
+    compounds: Sequence[Compound | Batch],
     test: BlindTest | None = None,
     catalogue: Catalogue | None = None,
     version: int | None = None,
@@ -100,8 +100,11 @@ def request_by_hand(
 ) -> Job:
     """Adds the compounds to the test, or to a new one. A candidate in reserve or dropped returns as it was sealed.
 
-    `version` and `concentration_M` are those whose predictions the user has been shown, if any.
+    `version` and `concentration_M` are those whose predictions the user has been shown, if any. A compound that is
+    given as a batch keeps that batch.
     """
+    batch_ids = [one.id for one in compounds if isinstance(one, Batch)]
+    wanted = [one.compound if isinstance(one, Batch) else one for one in compounds]
     if not 0 < len(compounds) <= MOST_BY_HAND:
         raise Refusal(f"Name from 1 to {MOST_BY_HAND:,} compounds.")
     CONCENTRATION.check(concentration_M)
@@ -112,9 +115,9 @@ def request_by_hand(
         if version not in (None, model.version):
             raise Refusal(f"{test} seals the predictions of {model}, not of v{version}: start another blind test.")
     model = predictor_for(assay, version or model.version)
-    _check_free(compounds, blindness.obstacles(model))
+    _check_free(wanted, blindness.obstacles(model))
     by_skeleton: dict[str, Compound] = {}
-    for compound in compounds:
+    for compound in wanted:
         if not compound.smiles or parents.is_mixture(compound.smiles):
             raise Refusal(f"{compound} is no single structure, so no model can predict it.")
         if (first := by_skeleton.setdefault(compound.skeleton, compound)) != compound:
@@ -127,6 +130,7 @@ def request_by_hand(
         test_id=test and test.id,
         catalogue_id=catalogue.id if catalogue else test and test.catalogue_id,
         concentration_m=concentration_M or usual_m,
+        batch_ids=batch_ids,
     )
 
 
@@ -153,6 +157,7 @@ def add_many(
     test_id: int | None,
     catalogue_id: int | None,
     concentration_m: float | None = None,
+    batch_ids: Sequence[int] = (),
 ) -> jobs.Finish:
     model, catalogue = promotion.all_models().get(id=model_id), Catalogue.objects.filter(id=catalogue_id or 0).first()
     found = Compound.objects.select_related("merged_into").in_bulk(compound_ids)
@@ -160,7 +165,11 @@ def add_many(
         raise Refusal("One of the compounds has been deleted.")
     compounds = [found[one].merged_into or found[one] for one in compound_ids]
     molar = concentration_m or model.assay.usual_concentration_m
-    candidates = [Candidate(compound=one, concentration_M=molar, reason="Chosen by hand.") for one in compounds]
+    batches = {batch.compound_id: batch for batch in Batch.objects.filter(id__in=batch_ids)}
+    candidates = [
+        Candidate(compound=one, batch=batches.get(one.id), concentration_M=molar, reason="Chosen by hand.")
+        for one in compounds
+    ]
     predictions = _predicted(model, candidates, progress.part(0, 0.7))
     proposals.describe(model.assay, catalogue, candidates, progress.part(0.7, 1))
     chosen = list(map(Proposal, candidates, predictions))

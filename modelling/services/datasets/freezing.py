@@ -28,9 +28,11 @@ def freeze(*, assay: Assay) -> Dataset:
     """Gives the existing dataset where one has the same content."""
     version = versions.next_number(assay.datasets.all())
     frozen = kinds.of(assay).rows(assay)
-    if not (scored := frozen.blocks[0]):
+    scored = frozen.blocks[0]
+    if not any(frozen.blocks):
         hint = "sign its experiments off" if frozen.left_out else "enter or import some"
-        raise Refusal(f"{assay} has no results that a dataset can take: {hint}.")
+        others = "" if assay.of_reactions else ", or give its material a metal that other assays have"
+        raise Refusal(f"{assay} has no results that a dataset can take: {hint}{others}.")
     if same := assay.datasets.filter(hash=(digest := _hash(frozen))).first():
         return same
     dataset = Dataset.objects.create(

@@ -68,7 +68,9 @@ class CatalogueColumns:
             found[block.hash] = content = b"".join(next(computed).astype("<f4").tobytes() for _ in several)
             self._write(block, {name: content})
             progress(done / len(missing))
-        return np.frombuffer(b"".join(found[block.hash] or b"" for block in self.blocks), "<f4").reshape(-1, 2)
+        return np.frombuffer(b"".join(found[block.hash] or b"" for block in self.blocks), "<f4").reshape(
+            -1, water.COLUMNS
+        )
 
     def similarities(self, references: Sequence[str], progress: Progress = SILENT) -> Iterator[np.ndarray]:
         """CatalogueBlock by block, each shaped (compounds, references). NaN marks a missing geometry."""

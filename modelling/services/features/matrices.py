@@ -10,7 +10,6 @@ from django.core.files import File
 from core.errors import Refusal
 from core.progress import SILENT, Progress
 from modelling.models import DescriptorTable, SuppliedGeometry
-from modelling.science.descriptors import solution
 from modelling.science.descriptors.families import FAMILIES, POOLS
 from modelling.science.descriptors.geometries import from_supplied
 from modelling.services.features import similarity
@@ -48,15 +47,6 @@ def similarity_names(structures: Sequence[str]) -> list[str]:
     if len(structures) > MOST_SIMILARITIES:
         raise Refusal(f"SOAP similarities are computed among at most {MOST_SIMILARITIES:,} compounds.")
     return [SIMILARITY + smiles for smiles in structures]
-
-
-def themes(names: Sequence[str], together: bool) -> dict[str, list[int]]:
-    """The columns by what they describe, or unless `together` each by itself."""
-    found: dict[str, list[int]] = {}
-    for column, name in enumerate(names):
-        theme = solution.THEME_OF.get(name, "general structure") if together else name
-        found.setdefault(theme, []).append(column)
-    return found
 
 
 def names_in(pool: str) -> list[str]:

@@ -39,6 +39,15 @@ class Data:
     def scored(self) -> list[DatasetRow]:
         return [row for row in self.rows if not row.auxiliary]
 
+    @property
+    def can_be_validated(self) -> bool:
+        return not self.related or len({row.group for row in self.scored}) >= FEWEST_ROWS
+
+    @property
+    def related(self) -> list[DatasetRow]:
+        own = {row.assay_id for row in self.scored}
+        return [row for row in self.rows if row.assay_id not in own]
+
     def only(self, names: Sequence[str]) -> "Data":
         if missing := set(names) - set(self.names):
             raise Refusal(f"The descriptor '{min(missing)}' can no longer be computed: select features afresh.")
@@ -48,12 +57,11 @@ class Data:
     def table(self, recipe: Recipe) -> TrainingTable:
         if not recipe.pooled:
             return TrainingTable(self.x, self.y, self.groups, len(self.scored))
-        # The target's rows come first, so its assay gets the number 0.
-        number = {assay: at for at, assay in enumerate(dict.fromkeys(row.assay_id for row in self.rows))}
-        molar, assays = [row.concentration_m for row in self.rows], [number[row.assay_id] for row in self.rows]
-        return TrainingTable(
-            Solutions(self.x, np.array(molar), np.array(assays)), self.y, self.groups, len(self.scored)
-        )
+        molar, conditions = [row.concentration_m for row in self.rows], [row.solution_conditions for row in self.rows]
+        own = self.rows[0].assay_id if self.scored else None
+        number = {assay: at for at, assay in enumerate(dict.fromkeys([own, *(row.assay_id for row in self.rows)]))}
+        x = Solutions.of(self.x, molar, conditions, [number[row.assay_id] for row in self.rows])
+        return TrainingTable(x, self.y, self.groups, len(self.scored))
 
 
 def descriptors(structures: Sequence[str], names: Sequence[str], fill: bool, progress: Progress) -> matrices.Matrix:
@@ -84,7 +92,7 @@ def prepare(rows: Sequence[DatasetRow], source: Selection | str, progress: Progr
         failures |= {at: "It has no inhibition power." for at, row in enumerate(rows) if power_db(row.value) is None}
     notes = list(dict.fromkeys(f"{rows[at].name} is left out. {reason}" for at, reason in sorted(failures.items())))
     kept = [at for at in range(len(rows)) if at not in failures]
-    check_size(len({rows[at].group for at in kept if not rows[at].auxiliary}))
+    check_size(len({rows[at].group for at in kept}))
     x, y = table.values[kept], np.array([rows[at].value for at in kept])
     usable = np.isfinite(x).all(axis=0) & ((x != x[0]).any(axis=0) | (not voting))
     for column, name in enumerate(table.names):

@@ -62,6 +62,8 @@ def _decide(model: TrainedModel, claim: Circumstances, standing: Promotion | Non
     current = promotion.all_models().get(id=standing.model_id)
     if objection := _brings_nothing_new(model, claim, standing, current):
         return Decision(False, objection)
+    if not current.report:
+        return Decision(True, f"it has newer data than v{current.version}, which could not be validated.")
     decision = _on_its_own_folds(model, claim)
     if decision.promoted and (objection := _is_clearly_worse(model, current)):
         return Decision(False, objection)
@@ -69,6 +71,8 @@ def _decide(model: TrainedModel, claim: Circumstances, standing: Promotion | Non
 
 
 def _on_its_own_folds(model: TrainedModel, claim: Circumstances) -> Decision:
+    if not model.report:
+        return Decision(False, "it has too few results to be validated.")
     if claim.contest is None:
         wins = model.report.rmse < model.report.mean.rmse
         verdict = "beats" if wins else "does not beat"

@@ -67,7 +67,7 @@ def folds(model: TrainedModel) -> Download:
     known = model.dataset.scored_rows.in_bulk()
 
     def lines() -> Iterator[tuple[DatasetRow, tuple[Any, ...]]]:
-        for one in model.report.validations:
+        for one in model.validations:
             scored = {point.row for point in one.held_out}
             for row, fold in one.fold_of_row:
                 yield known[row], (known[row].group, one.split, fold if fold >= 0 else None, row in scored)
@@ -90,11 +90,11 @@ def predictions(model: TrainedModel) -> Download:
     known = model.dataset.scored_rows.in_bulk()
 
     def lines() -> Iterator[tuple[DatasetRow, tuple[Any, ...]]]:
-        for one in model.report.validations:
+        for one in model.validations:
             fold_of = {pair[0]: pair[1] for pair in one.fold_of_row}
-            low, high = recipe.scale.around(np.array([point.predicted for point in one.held_out]), one.spread)
-            for point, bottom, top in zip(one.held_out, low.tolist(), high.tolist(), strict=True):
-                figures = point.predicted, bottom, top, fitted.get(point.row)
+            for point in one.held_out:
+                interval = point.interval or map(float, recipe.scale.around(np.array(point.predicted), one.spread))
+                figures = point.predicted, *interval, fitted.get(point.row)
                 yield known[point.row], (one.split, fold_of[point.row], *figures)
 
     return _download(model.dataset, ["split", "fold", "out_of_fold", "low", "high", "fitted"], lines())

@@ -54,15 +54,15 @@ def request_training(
     dataset = given or freezing.freeze(assay=assay)
     if dataset.assay != assay:
         raise Refusal(f"{dataset} does not belong to {assay}.")
-    validating.check_choices(dataset, recipe, split)
     vote = None
     if not recipe:
         current = promotion.current_model(assay)
         recipe, vote = (current.recipe, current.vote) if current else (DEFAULT_RECIPE, None)
-        if current and current.report.split not in kinds.of(assay).splits_of_every_model:
-            split = split or current.report.split
+        if current and current.split not in kinds.of(assay).splits_of_every_model:
+            split = split or current.split
         if feature_set and not RECIPES[recipe].selection:
             recipe = DEFAULT_VOTING_RECIPE
+    validating.check_choices(dataset, recipe, split, to_train=True)
     if feature_set and not RECIPES[recipe].selection:
         raise Refusal(f"The recipe '{recipe}' has descriptors of its own, and takes no feature set.")
     return jobs.enqueue_once(
@@ -93,7 +93,7 @@ def request_refit(*, model: TrainedModel) -> Job:
         feature_set_id=None,
         recipe=model.recipe,
         vote=model.vote,
-        split=model.report.split,
+        split=model.split,
         promote=False,
         seed=model.parameters["seed"],
         refit_of_id=model.id,
@@ -128,22 +128,24 @@ def train(
     dataset = Dataset.objects.get(id=dataset_id)
     resolved = kinds.of(dataset.assay).recipe(dataset.assay, recipe, vote).seeded(seed)
     data = validating.data_for(dataset, resolved, progress.part(0, 0.2))
-    report = validating.validate(dataset, data, resolved, split, seed, progress.part(0.2, 0.65))
+    report = None
+    if data.can_be_validated:
+        report = validating.validate(dataset, data, resolved, split, seed, progress.part(0.2, 0.65))
     feature_set = FeatureSet.objects.get(id=feature_set_id) if feature_set_id else None
     if resolved.selection and not feature_set:
         feature_set = selection.select(dataset, data, resolved.selection, progress.part(0.65, 0.8))
     chosen = data.only(feature_set.descriptors) if feature_set else data
     model = fit(dataset, chosen, resolved, seed, progress.part(0.8, 0.9, "Training"))
-    model.recipe, model.validation, model.refit_of_id = recipe, asdict(report), refit_of_id
+    model.recipe, model.validation, model.refit_of_id = recipe, asdict(report) if report else {}, refit_of_id
     model.definition = asdict(
         replace(resolved, features=Selection(**feature_set.selection)) if feature_set else resolved
     )
 
     rival = promotion.current_model(dataset.assay)
-    contest, notes = None, [*report.notes, *data.notes]
+    contest, notes = None, [*(report.notes if report else [model.verdict]), *data.notes]
     if not dataset.assay.of_reactions and (pairs := relations.contradictions_in(dataset.assay)):
         notes += [f"Results that contradict each other: {len(pairs)}.", *relations.in_words(pairs[:5])]
-    if rival and not rival.follows(recipe, model.vote) and on_todays_data and not (promote or refit_of_id):
+    if report and rival and not rival.follows(recipe, model.vote) and on_todays_data and not (promote or refit_of_id):
         try:
             contest = _contest(model, rival, seed, progress.part(0.9, 1, f"Refitting the recipe of {rival}"))
         except Refusal as refusal:
@@ -164,7 +166,7 @@ def train(
 
 def fit(dataset: Dataset, data: Data, recipe: Recipe, seed: int, progress: Progress) -> TrainedModel:
     table = data.table(recipe)
-    learner = recipes.learner(recipe.learner, seed=seed).fit(table.x, table.y, table.groups, progress)
+    learner = recipe.new_learner(seed).fit(table.x, table.y, table.groups, progress)
     model = TrainedModel(
         assay=dataset.assay,
         dataset=dataset,
@@ -179,9 +181,9 @@ def fit(dataset: Dataset, data: Data, recipe: Recipe, seed: int, progress: Progr
 
 
 def _contest(model: TrainedModel, rival: TrainedModel, seed: int, progress: Progress) -> deciding.Contest:
-    ours = {point.row: point.predicted for point in model.report.held_out}
+    ours = {row.id: point.predicted for row, point in model.held_out()}
     recipe = kinds.of(rival.assay).recipe(rival.assay, rival.recipe, rival.vote).seeded(seed)
-    theirs = validating.predictions(model.dataset, recipe, model.report.split, seed, progress)
+    theirs = validating.predictions(model.dataset, recipe, model.split, seed, progress)
     shared = list(model.dataset.rows.filter(id__in=ours.keys() & theirs.keys()))
     if not shared:
         raise Refusal("The two predict no row in common.")
@@ -209,5 +211,5 @@ def rebuilt_gap(model: TrainedModel, progress: Progress) -> float:
     table = data.table(recipe)
     again = recipes.learner(model.learner, **model.parameters)
     again.fit(table.x, table.y, table.groups, progress.part(0.5, 1, "Training"))
-    x = table.x[: table.scored]
+    x = table.x[: table.scored or None]
     return float(np.abs(again.predict(x) - predicting.learner_of(model).predict(x)).max())

@@ -7,7 +7,6 @@ from core import jobs
 from core.errors import Refusal
 from core.progress import Progress
 from modelling.models import TrainedModel
-from modelling.science.validation.scores import shown
 from modelling.services.training import promotion
 
 
@@ -19,11 +18,10 @@ def announce(model: TrainedModel) -> None:
 @jobs.kind("email_decision", "Email a decision", jobs.Rights.of("modelling.trainedmodel"), jobs.Queue.SHORT)
 def email_decision(progress: Progress, *, model_id: int, recipients: list[str]) -> jobs.Finish:
     model = promotion.all_models().get(id=model_id)
-    report = model.report
     lines = [
         f"{model} was trained on {model.dataset} with the recipe '{model.recipe}'.",
         model.decision,
-        f"Over {report.n} held-out rows its RMSE is {shown(report.rmse)}; the mean's is {shown(report.mean.rmse)}.",
+        model.verdict,
     ]
     try:
         send_mail(f"[Eudio] {model}: {model.decision.partition(':')[0].lower()}", "\n".join(lines), None, recipients)

@@ -17,7 +17,10 @@ from modelling.models import TrainedModel
 from modelling.science.validation import recipes
 from modelling.services.training import methods
 
-HEADER = ("row", "smiles", "prediction", "low", "high", "in_domain", "message", "neighbours", "influences")
+HEADER = (
+    *("row", "smiles", "prediction", "low", "high", "in_domain", "message"),
+    *("neighbours", "influences", "known_results"),
+)
 
 
 def learner_of(model: TrainedModel) -> Any:
@@ -35,6 +38,8 @@ def predict_typed(model: TrainedModel, asked: Sequence[tuple[str, Mapping[str, A
     kind = kinds.of(model.assay)
     if len(asked) > (most := kind.most_while_waiting(model)):
         raise Refusal(f"{model} predicts {most:,} {kind.name} at a time here: use the predict command for more.")
+    for conditions in {tuple(conditions.items()) for _, conditions in asked}:
+        kind.check_typed(model, dict(conditions))
     subject = kind.queries.columns[0].name
     records = [
         Record({subject: text, **{name: str(value) for name, value in conditions.items() if value is not None}}, "")
@@ -47,8 +52,12 @@ def predict_typed(model: TrainedModel, asked: Sequence[tuple[str, Mapping[str, A
 def predict_file(model: TrainedModel, source: Source, progress: Progress) -> Iterator[tuple[Any, ...]]:
     """A line for each row of the file, with the columns of HEADER."""
     table = kinds.of(model.assay).read(source)
-    for number, one in enumerate(_predict_table(model, table, source.choices, progress), 1):
-        reasons = ("; ".join(map(str, listed)) for listed in (one.neighbours, one.influences))
+    return lines(_predict_table(model, table, source.choices, progress))
+
+
+def lines(predictions: Sequence[Prediction]) -> Iterator[tuple[Any, ...]]:
+    for number, one in enumerate(predictions, 1):
+        reasons = ("; ".join(map(str, listed)) for listed in (one.neighbours, one.influences, one.known_results))
         yield number, one.smiles, one.prediction, one.low, one.high, one.in_domain, one.message, *reasons
 
 

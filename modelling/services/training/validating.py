@@ -17,9 +17,12 @@ from modelling.services.features import preparing
 from modelling.services.features.preparing import Data
 
 
-def check_choices(dataset: Dataset, recipe: str, split: str) -> None:
-    kinds.of(dataset.assay).check_choices(dataset.assay, recipe, split)
-    preparing.check_size(dataset.size)
+def check_choices(dataset: Dataset, recipe: str, split: str, *, to_train: bool = False) -> None:
+    """A recipe that learns from related assays can be trained, though not validated, without results."""
+    kind = kinds.of(dataset.assay)
+    kind.check_choices(dataset.assay, recipe, split)
+    if not (to_train and kind.recipes[recipe].pooled and dataset.rows.exclude(assay=dataset.assay).exists()):
+        preparing.check_size(dataset.size)
 
 
 def data_for(dataset: Dataset, recipe: Recipe, progress: Progress) -> Data:
@@ -31,7 +34,7 @@ def validate(
 ) -> Report:
     """On the named split, and on those that every model of the kind gets unless only that one is asked for."""
     kind, rows = kinds.of(dataset.assay), list(dataset.rows.all())
-    beside_it = kind.splits_of_every_model if for_model or not split else ()
+    beside_it = kind.splits_beside(data) if for_model or not split else ()
     wanted = list(dict.fromkeys([split or next(iter(kind.splits)), *beside_it]))
     divisions, notes = {}, []
     for name in wanted:
@@ -50,8 +53,8 @@ def validate(
     drawing = progress.part(*next(parts))
     earlier = report.smaller_runs(table, folds, recipe, seed, drawing) if for_model else []
     beside = [
-        report.validation(table, ids, name, pairs, recipe, seed, progress.part(*next(parts)))
-        for name, (_, pairs) in others
+        report.validation(own_table, ids, name, pairs, recipe, seed, progress.part(*next(parts)))
+        for name, (own_table, pairs) in others
     ]
     return replace(found, curve=earlier + found.curve, beside=beside, notes=notes)
 

@@ -7,8 +7,12 @@ from rdkit import Chem
 
 from experiments.services import study
 from modelling.science.acquisition import strategies, water
-from modelling.science.acquisition.strategies import STRATEGIES, Aim, Solutions
-from modelling.science.descriptors import rdkit2d, solution
+from modelling.science.acquisition.aims import Aim, unbeaten
+from modelling.science.acquisition.outlook import Goal
+from modelling.science.acquisition.strategies import STRATEGIES, Offers
+from modelling.science.descriptors import solution
+from modelling.science.learners.pooled.learner import PooledProcess
+from modelling.science.learners.solutions import Solutions
 
 STUDY = study.published("ze41")
 IE = np.array([row.ie for row in STUDY])
@@ -16,7 +20,7 @@ IE = np.array([row.ie for row in STUDY])
 
 def describe(structures):
     molecules = map(Chem.MolFromSmiles, structures)
-    return np.nan_to_num([[*solution.calculate(one), *rdkit2d.calculate(one), 0.05] for one in molecules])
+    return np.array(list(map(solution.calculate, molecules)))
 
 
 @pytest.fixture(scope="module")
@@ -24,12 +28,38 @@ def x():
     return describe(row.smiles for row in STUDY)
 
 
-def picks(strategy, count, tested, values, candidates, aim="inhibitors", target=0, pending=None, **more):
-    given = Solutions(tested, candidates[:0] if pending is None else pending, candidates)
+def picks(strategy, count, tested, values, candidates, aim="inhibitors", target=0, pending=(), assay=0, **more):
+    def offers():
+        process = PooledProcess().fit(Solutions.of(tested, 0.05, assay=assay), values)
+        goal = Goal(process, Aim(aim, target), Solutions.of(np.array([*pending, *candidates]), 0.05))
+        return Offers([goal], np.r_[[-1] * len(pending), : len(candidates)].astype(int))
+
+    given = {"on_shelf": np.zeros(len(candidates), bool), "affordable": lambda: np.ones(len(candidates), bool)} | more
     inputs = SimpleNamespace(
-        aim=Aim(aim, target), random=np.random.default_rng(0), values=values, solutions=lambda: given, **more
+        aim=Aim(aim, target), random=np.random.default_rng(0), tested_count=len(values), count=count, offers=offers
     )
+    vars(inputs).update(given)
     return list(islice(STRATEGIES[strategy].picks(inputs), count))
+
+
+def test_panel_takes_the_compounds_on_which_the_related_assays_differ(x):
+    other = IE.copy()
+    other[[5, 17, 40]] = np.where(IE[[5, 17, 40]] > -50, -400, 90)
+    chosen = picks("panel", 3, np.vstack([x, x]), np.r_[IE, other], x, assay=np.repeat([1, 2], len(x)))
+    assert len({pick.candidate for pick in chosen} & {5, 17, 40}) >= 2
+
+
+def test_no_group_fills_a_batch_and_a_bottle_on_the_shelf_is_preferred(x):
+    chains = ["C" * length for length in range(1, 11)]
+    nitro = [f"OC(=O)c1cc({chain})cc([N+](=O)[O-])c1{more}" for chain in chains for more in ("", "C(=O)O")]
+    others = describe([*nitro, *(chain + end for chain in chains for end in ("O", "C(=O)O", "C(N)=O"))])
+    assert sum(pick.candidate < len(nitro) for pick in picks("bayesian", 20, x, IE, others)) <= 5
+    pair = describe(["OC(=O)c1cccc(CC)c1", "OC(=O)c1ccc(CC)cc1"])
+    assert [picks("bayesian", 1, x, IE, pair, on_shelf=shelf)[0].candidate for shelf in np.eye(2) > 0] == [0, 1]
+
+
+def test_unbeaten_rows_are_the_pareto_front():
+    assert unbeaten(np.array([[1, 3], [2, 2], [1, 2], [3, 1]])).tolist() == [True, True, False, True]
 
 
 def test_exchem_draws_among_each_parents_five_nearest_before_any_other():
@@ -58,9 +88,8 @@ def test_near_twins_of_picks_and_of_pending_compounds_come_last(x):
     assert picks("bayesian", 9, x, IE, candidates[1:], pending=candidates[:1])[-1].candidate == 0
 
 
-def test_explore_prefers_the_unknown_and_passes_over_failed_descriptors(x):
-    candidates = describe(["COc1ccc(O)c(C(=O)O)c1", "FC(F)(F)C(F)(F)S(=O)(=O)NP(=O)(O)O", "C"])
-    candidates[2] = np.nan
+def test_explore_prefers_the_unknown(x):
+    candidates = describe(["COc1ccc(O)c(C(=O)O)c1", "FC(F)(F)C(F)(F)S(=O)(=O)NP(=O)(O)O"])
     assert [pick.candidate for pick in picks("explore", 9, x, IE, candidates)] == [1, 0]
 
 
