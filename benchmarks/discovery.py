@@ -121,12 +121,12 @@ def _against(name: str, ours: np.ndarray, peer: str, theirs: np.ndarray) -> Iter
 
 
 def measure() -> Iterator[Figure]:
-    from experiments.services import study
-
     if not literature.EXCORR.exists():
         print(f"The campaigns are skipped: they need {literature.EXCORR}.", file=sys.stderr)
         return
     home.empty()
+    from experiments.services import study
+
     assays = literature.magnesium()
     data, groups = Results.of(assays), literature.groups_of(assays)
     new = [Case(assay.material.alloy, data, at) for at, assay in enumerate(assays)]

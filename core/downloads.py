@@ -9,6 +9,8 @@ from core.tables.writing import table_bytes
 CONTENT_TYPES = {
     "csv": "text/csv; charset=utf-8",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "json": "application/json",
+    "zip": "application/zip",
     "sdf": "chemical/x-mdl-sdfile",
 }
 

@@ -13,7 +13,7 @@ from core.admin.figures import ACCELERATOR, INHIBITOR, figure, label
 from core.admin.jobs import status
 from core.admin.panels import Panel
 from core.models import Job
-from eudio.admin import backups
+from eudio.admin import backups, first_steps
 from experiments.admin import charts
 from experiments.models import Assay, Experiment, ReactionResult, Result
 from modelling.models import BlindTest, Candidate, TrainedModel
@@ -55,7 +55,7 @@ def add_loop(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
     ):
         if may_view(model) and (made := panel()):
             shown.append(made)
-    return context | {"panels": [*backups.alarm(request), *shown]}
+    return context | {"panels": [*backups.alarm(request), *first_steps.guide(request), *shown]}
 
 
 def _count(model: type[Model]) -> str:

@@ -1,18 +1,12 @@
 """What a new installation gets: tables, an administrator and examples."""
 
 import secrets
-from importlib import resources
 
 from django.contrib.auth.models import User
-from django.core.files.base import ContentFile
 from django.db import transaction
 
-from core import imports
-from eudio import roles, schema, upgrading
+from eudio import examples, roles, schema, upgrading
 from eudio.backups import rotation
-from experiments.services import study
-from modelling.services.training import fitting
-from registry.models import Compound
 
 ADMINISTRATOR = "admin"
 
@@ -30,11 +24,11 @@ def prepare_database() -> None:
 
 
 @transaction.atomic
-def welcome(*, examples: bool) -> str | None:
+def welcome(*, with_examples: bool) -> str | None:
     """The password marks the first start, so it is stored only together with the examples."""
     password = issue_password()
-    if password and examples:
-        add_examples()
+    if password and with_examples:
+        examples.add()
     return password
 
 
@@ -49,14 +43,3 @@ def issue_password() -> str | None:
     user.set_password(password)
     user.save()
     return password
-
-
-def add_examples() -> None:
-    """Loads the ZE41 study, and queues the starter catalogue and a first model. A home with data is left alone."""
-    if Compound.objects.exists():
-        return
-    assay = study.load_study("ze41")
-    fitting.request_training(assay=assay)
-    records = (resources.files("rdkit") / "Data/NCI/first_5K.smi").read_bytes()
-    file = ContentFile(b"smiles\tcatalogue number\n" + records, name="nci-5k.tsv")
-    imports.start(imports.upload(kind="compounds", file=file, options={"catalogue": "NCI 5K"}))

@@ -45,6 +45,7 @@ SIDEBAR = [
             _item("Models", "neurology", "modelling.trainedmodel"),
             _item("Schedules", "schedule", "modelling.schedule"),
             _item("Landscapes", "scatter_plot", "modelling.landscape"),
+            _item("Rankings", "sort", "modelling.ranking"),
             _item("Blind tests", "visibility_off", "modelling.blindtest"),
             _item("Descriptor tables", "table", "modelling.descriptortable"),
         ],

@@ -75,6 +75,14 @@ class CandidatesForm(forms.Form):
     also_for = assays_field("Also aim at", "Further assays in which the same solution should meet the aim.")
 
 
+class RankingForm(forms.Form):
+    catalogue = forms.ModelChoiceField(Catalogue.objects.all(), empty_label=None)
+    concentration_M = forms.FloatField(
+        label="Concentration (mol/L)", required=False, help_text="If empty, the assay's usual one."
+    )
+    model = _version("The version that predicts. If empty, the current one.", required=False)
+
+
 class LandscapeForm(forms.Form):
     catalogue = forms.ModelChoiceField(
         Catalogue.objects.all(), required=False, empty_label="None", help_text="To project onto the tested compounds."

@@ -93,7 +93,7 @@ class Structure(models.Model):
         return f"Structure of {self.compound}"
 
 
-@audit.tracked(creation=False, exclude=["key", "form"])
+@audit.tracked(creation=False, exclude=["key", "form", "from_dictionary"])
 class Synonym(models.Model):
     """Each name of a compound, the one that it is shown by included."""
 
@@ -101,6 +101,7 @@ class Synonym(models.Model):
     name = models.TextField()
     key = models.TextField()
     form = models.TextField(null=True, help_text="Of the batch that it came with, if it did.")  # noqa: DJ001 (empty is the parent)
+    from_dictionary = models.BooleanField(default=False, db_default=False)
 
     class Meta:
         ordering = ["id"]
@@ -194,6 +195,7 @@ class Catalogue(models.Model):
 
     name = models.CharField(max_length=200)
     description = models.TextField(blank=True)
+    is_example = models.BooleanField(default=False, db_default=False, editable=False)
 
     class Meta:
         ordering = ["name"]

@@ -257,7 +257,11 @@ class Admin(ModelAdmin):
             raise PermissionDenied
         rows = [row] if row else []
         if operation.form is None:
-            return operation.run(self, request, *rows)
+            try:
+                return operation.run(self, request, *rows)
+            except Refusal as refusal:
+                messages.error(request, str(refusal))
+                return redirect(panels.page_of(row) if row else panels.list_of(self.model))
         form_class = operation.form_for(row)
         if request.method == "POST":
             form = form_class(request.POST, request.FILES)

@@ -18,7 +18,7 @@ from core.imports import choosing, undoing
 from core.imports.undoing import UndoForm
 from core.models import Import
 
-CSV = {(200, "text/csv"): str}
+CSV, ZIP = {(200, "text/csv"): str}, {(200, "application/zip"): bytes}
 
 
 def import_action(kind: str) -> Any:

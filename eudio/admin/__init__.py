@@ -1,1 +1,1 @@
-from eudio.admin import backups, people  # noqa: F401
+from eudio.admin import backups, first_steps, people  # noqa: F401

@@ -53,6 +53,9 @@ class FlaskEvaluation:
     # By measure: the efficiency, and the references that it rests on.
     efficiencies: dict[Measure, tuple[float, Sample]] = field(default_factory=dict)
     flags: list[str] = field(default_factory=list)
+    # For a check from outside: by measure the references themselves, and whether a mass loss counted per area.
+    references: dict[Measure, Sequence["FlaskEvaluation"]] = field(default_factory=dict, compare=False, repr=False)
+    loss_is_per_area: bool = False
 
     @property
     def ie(self) -> float | None:
@@ -63,6 +66,7 @@ class FlaskEvaluation:
 class References:
     conditions: Conditions
     sample: Sample
+    flasks: Sequence[FlaskEvaluation] = field(default=(), compare=False, repr=False)
 
 
 def evaluate(
@@ -77,6 +81,8 @@ def evaluate(
         areas = [flask.area_cm2 for flask, value in zip(flasks, values, strict=True) if value is not None]
         if measure == Measure.MASS_LOSS and all(areas):
             values = [value and value / (flask.area_cm2 or 1) for flask, value in zip(flasks, values, strict=True)]
+            for evaluation in evaluations:
+                evaluation.loss_is_per_area = True
         _compare(measure, flasks, evaluations, values, usual)
     recorded = {_recorded(flask) for flask in flasks if flask.solution is None and not flask.excluded}
     set_phs = [flask.conditions.ph for flask in flasks if flask.solution is None and flask.conditions.ph is not None]
@@ -113,7 +119,11 @@ def _compare(
             by_solution[flask.solution].append((value or 0, evaluation))
     replicates = {key: grouped(found, lambda one: one[1].conditions, usual) for key, found in by_solution.items()}
     references = [
-        References(Conditions.mean([one.conditions for _, one in group]), Sample.of([value for value, _ in group]))
+        References(
+            Conditions.mean([one.conditions for _, one in group]),
+            Sample.of([value for value, _ in group]),
+            [one for _, one in group],
+        )
         for group in replicates.get(None, [])
         if any(value for value, _ in group)
     ]
@@ -133,6 +143,7 @@ def _compare(
         # A resistance rises as corrosion slows, so there the ratio is the other way round.
         ratio = (own.sample.mean, value or 0) if measure == Measure.RESISTANCE else (value or 0, own.sample.mean)
         evaluation.efficiencies[measure] = efficiency(*ratio), own.sample
+        evaluation.references[measure] = own.flasks
         if differing := evaluation.conditions.differences(own.conditions.within(usual)):
             evaluation.flags.append(f"Its references are at {own.conditions.within(usual).only(differing)}.")
     return references

@@ -98,7 +98,7 @@ class Protocol(models.Model):
         return (self.name, self.concentration_M, self.conditions) == paper
 
 
-@audit.tracked(creation=True)
+@audit.tracked(creation=True, exclude=["is_example"])
 class Assay(models.Model):
     """What is measured, on what and how. Values of different assays are never pooled."""
 
@@ -125,6 +125,9 @@ class Assay(models.Model):
     unit = models.CharField(max_length=30, blank=True, default="", db_default="")
     better = models.CharField(max_length=6, choices=Better, default=Better.HIGHER, db_default=Better.HIGHER)
     description = models.TextField(blank=True)
+    is_example = models.BooleanField(
+        default=False, db_default=False, editable=False, help_text="Other assays learn only its published results."
+    )
 
     class Meta:
         ordering = ["name"]

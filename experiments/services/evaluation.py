@@ -71,7 +71,7 @@ def _evaluate_runs(assay: Assay, experiment_ids: Sequence[int]) -> None:
         runs.prefetch_related("components__batch").iterator(100), lambda run: run.experiment_id
     ):
         together = list(group)
-        evaluations, references = flasks.evaluate(list(map(_flask, together)), usual, assay.protocol.ph_tolerance)
+        evaluations, references = flasks.evaluate(list(map(flask_of, together)), usual, assay.protocol.ph_tolerance)
         for run, found in zip(together, evaluations, strict=True):
             efficiencies = {measure: (ie, astuple(sample)) for measure, (ie, sample) in found.efficiencies.items()}
             figures = (
@@ -90,7 +90,7 @@ def _evaluate_runs(assay: Assay, experiment_ids: Sequence[int]) -> None:
     bulk.copy_rows(ReferenceLevel, "experiment_id, mean, sd, n, conditions", levels)
 
 
-def _flask(run: Run) -> flasks.Flask:
+def flask_of(run: Run) -> flasks.Flask:
     return flasks.Flask(
         solution=run.solution,
         times_h=run.times_h,

@@ -16,6 +16,7 @@ from registry.services import registration
 STUDIES = ("ze41",)
 DESCRIPTORS = ("LUMO / eV", "CATS3D_02_AP", "Mor04m", "E1p", "P_VSA_MR_5")
 SOURCES = {"DS60": ("Lamaka et al. 2017 (DS60)", date(2017, 1, 1)), "DS15": ("Schiessler et al. (DS15)", None)}
+PUBLISHED = [source for source, _ in SOURCES.values()]
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from modelling.admin import (  # noqa: F401
     descriptors,
     feature_sets,
     landscapes,
+    rankings,
     schedules,
     trained_models,
 )

@@ -4,19 +4,21 @@ from typing import Any
 
 from django import forms
 from django.db.models import Model
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponseBase
 from django.template.backends.utils import csrf_input
 from django.urls import reverse
 from django.utils.html import format_html
 
 from core.admin import extensions, panels
-from core.admin.operations import never, operation
+from core.admin.operations import link, never, operation
 from core.admin.panels import Panel
+from core.downloads import typed_download
 from experiments.models import Assay
 from modelling import kinds
 from modelling.forms import RelationsForm, forms_of
 from modelling.kinds.compounds import related
 from modelling.models import Schedule, TrainedModel
+from modelling.services.archives import exporting
 from modelling.services.datasets import agreement, freezing
 from modelling.services.training import fitting, methods, promotion
 
@@ -54,6 +56,11 @@ def freeze(self: Any, request: HttpRequest, assay: Assay) -> Model:
 )
 def train(self: Any, request: HttpRequest, assay: Assay, **choices: Any) -> Model:
     return fitting.request_training(assay=assay, **choices)
+
+
+@link("Archive", icon="folder_zip", offered=lambda assay: of_compounds(assay) and assay.results.exists())
+def archive(self: Any, request: HttpRequest, assay: Assay) -> HttpResponseBase:
+    return typed_download(f"{assay} results", "zip", exporting.of_assay(assay).zipped())
 
 
 def _relations_form(assay: Assay) -> type[forms.Form]:
@@ -133,4 +140,4 @@ def _loop_panel(request: HttpRequest, assay: Assay) -> Panel:
 
 
 extensions.add_panels(Assay, _loop_panel, _related_panel, history_panel)
-extensions.add_operations(Assay, freeze, train, relate)
+extensions.add_operations(Assay, freeze, train, relate, archive)

@@ -146,8 +146,21 @@ def _details(test: BlindTest, remaining: Sequence[Candidate], sealing: SafeStrin
         "Sealed for": panels.join(f"{test.sealed_conditions.under(test.asked_conditions)}.", panels.notices(warnings)),
         "Chosen": f"{how}\n{test.notes}".strip(),
         "Predicted by": panels.join(format_html_join("", "<div>{}</div>", ((one,) for one in predictors)), sealing),
+        "Manifest": _manifest(test),
         "Retraining": test.scores and _retraining(test),
     }
+
+
+def _manifest(test: BlindTest) -> str:
+    if (latest := test.manifests.defer("predictions").last()) is None:
+        return ""
+    link = panels.anchor(reverse("admin:modelling_blindtest_manifest", args=[test.id]), "Download it")
+    return format_html(
+        "SHA-256 <code>{}</code><br>{} and deposit it before measuring. It does not reveal the predictions, and each "
+        "further sealing makes a new one.",
+        latest.digest,
+        link,
+    )
 
 
 def _retraining(test: BlindTest) -> str:

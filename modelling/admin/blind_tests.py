@@ -10,7 +10,7 @@ from core.admin.base import ReadOnlyAdmin
 from core.admin.imports import import_button
 from core.admin.operations import link, never, operation
 from core.admin.panels import Panel, figure
-from core.downloads import csv_download
+from core.downloads import csv_download, typed_download
 from experiments.models import Assay
 from modelling.admin import blind_reports
 from modelling.admin.assays import of_compounds
@@ -24,7 +24,8 @@ from modelling.blind_forms import (
     SetUpForm,
 )
 from modelling.models import BlindTest
-from modelling.services.blind_tests import lifecycle, ordering, sealing
+from modelling.services.archives import exporting
+from modelling.services.blind_tests import lifecycle, manifests, ordering, sealing
 from modelling.services.discovery import candidates
 from registry.services import lookup
 
@@ -64,6 +65,14 @@ class BlindTestAdmin(ReadOnlyAdmin):
     @link("Order list", icon="shopping_cart", offered=_is_open)
     def order_list(self, request: HttpRequest, test: BlindTest) -> HttpResponseBase:
         return csv_download(f"{test} order list", ordering.HEADER, ordering.order_list(test))
+
+    @link("Manifest", icon="fingerprint", offered=never)
+    def manifest(self, request: HttpRequest, test: BlindTest) -> HttpResponseBase:
+        return typed_download(f"{test} manifest", "json", [manifests.of(test)[-1].content.encode()])
+
+    @link("Archive", icon="folder_zip", offered=lambda test: bool(test.scores), main=True)
+    def archive(self, request: HttpRequest, test: BlindTest) -> HttpResponseBase:
+        return typed_download(str(test), "zip", exporting.of_blind_test(test).zipped())
 
     @operation(
         "Mark as ordered",

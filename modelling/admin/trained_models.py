@@ -1,19 +1,22 @@
+from base64 import b64encode
 from collections.abc import Sequence
 from typing import Any
 
 from django import forms
 from django.contrib import admin
 from django.db.models import Model
-from django.http import HttpRequest, HttpResponse
-from django.utils.html import format_html_join
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 from django.utils.text import Truncator
 
 from core.admin import panels
 from core.admin.base import ReadOnlyAdmin
-from core.admin.operations import never, operation
+from core.admin.operations import link, never, operation
 from core.admin.panels import Panel, figure
+from core.downloads import typed_download
 from core.forms import LinesField
+from core.tables.writing import table_bytes
 from modelling import kinds
 from modelling.admin import reports
 from modelling.admin.assays import TRAIN, history_panel, of_compounds, roll_back_button
@@ -21,6 +24,7 @@ from modelling.forms import ComparisonForm
 from modelling.kinds.base import Prediction
 from modelling.models import TrainedModel
 from modelling.science.validation.scores import shown
+from modelling.services.archives import exporting
 from modelling.services.training import fitting, methods, predicting, promotion
 from registry.admin.editor import StructureWidget
 from registry.admin.pictures import picture
@@ -99,6 +103,10 @@ class TrainedModelAdmin(ReadOnlyAdmin):
         found = _predictions(model, asked.pop(model.assay.kind), asked)
         return self.page(request, "Predictions", panels=[found], original=model)
 
+    @link("Archive", icon="folder_zip")
+    def archive(self, request: HttpRequest, model: TrainedModel) -> HttpResponseBase:
+        return typed_download(str(model), "zip", exporting.of_model(model).zipped())
+
     @operation(
         "Compare",
         icon="compare_arrows",
@@ -172,7 +180,15 @@ def _predictions(model: TrainedModel, texts: Sequence[str], conditions: dict[str
     used = {name: value or getattr(model, name, None) for name, value in conditions.items()}
     note = "; ".join(f"{fields[name].label or name.capitalize()}: {value}" for name, value in used.items() if value)
     header = ["", model.assay.quantity_label, "80 % interval", "Domain", "Its results, or the nearest", "Moved by"]
-    return Panel(f"Predictions of {model}", panels.table(header, map(line, texts, found)), note)
+    # The link holds the table itself, so that the download is what the page shows.
+    download = format_html(
+        '<div class="eu-buttons">'
+        '<a class="eu-button eu-quiet" download="{}.csv" href="data:text/csv;base64,{}">{}</a></div>',
+        f"{model} predictions",
+        b64encode(b"".join(table_bytes("csv", predicting.HEADER, predicting.lines(found)))).decode(),
+        "Download CSV",
+    )
+    return Panel(f"Predictions of {model}", panels.join(download, panels.table(header, map(line, texts, found))), note)
 
 
 def _lines(items: Sequence[Any]) -> SafeString:

@@ -10,9 +10,9 @@ from rest_framework.response import Response
 
 from core.api.base import Strict, validated
 from core.api.forms import serializer_for
-from core.api.imports import CSV, import_action
+from core.api.imports import CSV, ZIP, import_action
 from core.api.jobs import JobSerializer, accepted
-from core.downloads import csv_download
+from core.downloads import csv_download, typed_download
 from core.errors import Refusal
 from experiments.models import Assay
 from modelling.api.versions import row_of
@@ -26,7 +26,8 @@ from modelling.blind_forms import (
     SetUpForm,
 )
 from modelling.models import BlindTest, Candidate, SealedPrediction
-from modelling.services.blind_tests import lifecycle, ordering, sealing, user_predictions
+from modelling.services.archives import exporting
+from modelling.services.blind_tests import lifecycle, manifests, ordering, sealing, user_predictions
 from modelling.services.blind_tests.user_predictions import UserPrediction
 from modelling.services.discovery import candidates
 from registry.chemistry.hazards import Hazards
@@ -85,10 +86,14 @@ class CandidateSerializer(serializers.ModelSerializer):
 class BlindTestSerializer(serializers.ModelSerializer):
     candidates = CandidateSerializer(many=True, source="chosen")
     reserve = CandidateSerializer(many=True, source="in_reserve")
+    digest = serializers.SerializerMethodField(help_text="The SHA-256 of its latest manifest.")
 
     class Meta:
         model = BlindTest
         fields = "__all__"
+
+    def get_digest(self, test: BlindTest) -> str | None:
+        return test.manifests.values_list("digest", flat=True).last()
 
 
 def _compounds(texts: Sequence[str]) -> list[Compound | Batch]:
@@ -195,3 +200,17 @@ class BlindTestViewSet(viewsets.ReadOnlyModelViewSet):
     def order_list(self, request: Request, pk: Any) -> HttpResponseBase:
         test = self.get_object()
         return csv_download(f"{test} order list", ordering.HEADER, ordering.order_list(test))
+
+    @extend_schema(responses=dict)
+    @action(detail=True)
+    def manifest(self, request: Request, pk: Any) -> HttpResponseBase:
+        """The latest, to deposit before measuring. The test's `digest` is the SHA-256 of these very bytes."""
+        test = self.get_object()
+        return typed_download(f"{test} manifest", "json", [manifests.of(test)[-1].content.encode()])
+
+    @extend_schema(responses=ZIP)
+    @action(detail=True)
+    def archive(self, request: Request, pk: Any) -> HttpResponseBase:
+        """Of a scored test: an RO-Crate that anybody can verify."""
+        test = self.get_object()
+        return typed_download(str(test), "zip", exporting.of_blind_test(test).zipped())

@@ -1,13 +1,25 @@
-from modelling.api import blind_tests, descriptors, landscapes, relations, schedules, trained_models, versions
+from modelling.api import (
+    archives,
+    blind_tests,
+    descriptors,
+    landscapes,
+    rankings,
+    relations,
+    schedules,
+    trained_models,
+    versions,
+)
 
 ROUTES = {
     "descriptor-tables": descriptors.DescriptorTableViewSet,
     "geometries": descriptors.GeometryViewSet,
     "related-assays": relations.RelatedAssaysViewSet,
+    "assay-archives": archives.AssayArchiveViewSet,
     "datasets": versions.DatasetViewSet,
     "feature-sets": versions.FeatureSetViewSet,
     "models": trained_models.TrainedModelViewSet,
     "schedules": schedules.ScheduleViewSet,
     "landscapes": landscapes.LandscapeViewSet,
+    "rankings": rankings.RankingViewSet,
     "blind-tests": blind_tests.BlindTestViewSet,
 }

@@ -11,9 +11,9 @@ from rest_framework.response import Response
 
 from core.api.base import validated
 from core.api.forms import serializer_for
-from core.api.imports import CSV
+from core.api.imports import CSV, ZIP
 from core.api.jobs import JobSerializer, accepted
-from core.downloads import csv_download
+from core.downloads import csv_download, typed_download
 from core.errors import Refusal
 from experiments.models import Assay
 from modelling.api.versions import ScoresSerializer, row_of
@@ -21,6 +21,7 @@ from modelling.forms import ComparisonForm, TrainingForm
 from modelling.kinds.compounds.kind import ConcentrationForm
 from modelling.kinds.reactions.kind import ConditionsForm
 from modelling.models import Dataset, FeatureSet, TrainedModel
+from modelling.services.archives import exporting
 from modelling.services.training import comparing, downloads, fitting, methods, predicting, promotion
 
 VIEW, TRAIN = "modelling.view_trainedmodel", "modelling.add_trainedmodel"
@@ -167,6 +168,13 @@ class TrainedModelViewSet(viewsets.ReadOnlyModelViewSet):
         """For each held-out row: `out_of_fold` with its 80 % interval, and `fitted`, from the model that saw it."""
         model = self.get_object()
         return csv_download(f"{model} predictions", *downloads.predictions(model))
+
+    @extend_schema(responses=ZIP)
+    @action(detail=True)
+    def archive(self, request: Request, pk: Any) -> HttpResponseBase:
+        """Its training data and validation, as an RO-Crate that anybody can verify."""
+        model = self.get_object()
+        return typed_download(str(model), "zip", exporting.of_model(model).zipped())
 
     @extend_schema(request=ComparisonSerializer, responses=GapSerializer)
     @action(detail=True, methods=["post"], permission=VIEW)

@@ -1,6 +1,8 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
+from urllib.parse import urlencode
 
 from django import forms
 from django.contrib import admin, messages
@@ -31,7 +33,7 @@ from registry.admin.forms import (
 from registry.admin.pictures import picture, picture_view
 from registry.chemistry import parents, substances
 from registry.models import Batch, Compound, Synonym
-from registry.services import curation, exporting, merging, registration, search
+from registry.services import completing, curation, exporting, merging, registration, search
 
 CORRECT = "registry.change_compound"
 
@@ -45,6 +47,13 @@ def _described(compound: Compound, title: str) -> Panel:
         "Batches": compound.batches.count(),
     }
     return Panel(title, panels.join(picture(compound.smiles, "large"), panels.facts(details)), wide=False)
+
+
+def _looked_up(request: HttpRequest, row: None) -> list[Panel]:
+    if request.method == "POST" or not (smiles := request.GET.get("shown")):
+        return []
+    note = "Nothing is registered yet. If this is right, choose Register below. Otherwise draw the structure."
+    return [Panel("Is this what is in the bottle?", picture(smiles, "large"), note)]
 
 
 def _chosen(request: HttpRequest, name: str) -> Compound | None:
@@ -141,9 +150,15 @@ class CompoundAdmin(Admin):
         on_list=True,
         main=True,
         explanation="A structure that is already known gains a batch, and no second compound is made.",
+        preview=_looked_up,
     )
-    def add(self, request: HttpRequest, **given: Any) -> Compound:
-        done = registration.register(**given)
+    def add(self, request: HttpRequest, *, shown: str, **given: Any) -> Compound | HttpResponseBase:
+        one = completing.submission_of(**given)
+        if completing.SOURCE in one.extra and shown != one.substance.smiles:
+            typed = {name: value for name, value in given.items() if value} | {"synonyms": "\n".join(given["synonyms"])}
+            messages.info(request, " ".join(one.remarks))
+            return redirect(f"{self.address('add')}?{urlencode(typed | {'shown': one.substance.smiles})}")
+        (done,) = registration.register_all([replace(one, remarks=()) if completing.SOURCE in one.extra else one])
         compound = Compound.objects.get(id=done.compound_id)
         messages.success(request, f"Registered {compound}." if done.is_new else f"This is {compound}, known already.")
         if done.remark:
@@ -169,6 +184,7 @@ class CompoundAdmin(Admin):
         batches = list(compound.batches.prefetch_related("catalogue_entries__catalogue").order_by("id")[:200])
         details = {
             "Id": compound.code,
+            "Named by": "The dictionary" if compound.synonyms.filter(name=compound.name, from_dictionary=True) else "",
             "Other names": "\n".join(compound.synonyms.exclude(name=compound.name).values_list("name", flat=True)),
             "Formula": compound.formula,
             "Weight": compound.weight and f"{compound.weight:.2f} g/mol",

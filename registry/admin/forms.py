@@ -29,7 +29,9 @@ class CompoundField(forms.CharField):
 
 
 class RegistrationForm(forms.Form):
-    structure = structure_field("Draw a salt or hydrate as it is in the bottle.", required=False)
+    structure = structure_field(
+        "Draw a salt or hydrate as it is in the bottle, or leave it out and give a name or CAS number.", required=False
+    )
     without_structure = forms.BooleanField(
         label="A polymer, extract or product",
         required=False,
@@ -42,6 +44,8 @@ class RegistrationForm(forms.Form):
     supplier_code = forms.CharField(label="Catalogue number", required=False)
     lot = forms.CharField(required=False)
     purity_percent = forms.FloatField(label="Purity (%)", required=False)
+    # The dictionary's structure, once the page has shown it.
+    shown = forms.CharField(required=False, widget=forms.HiddenInput)
 
 
 class NamesForm(forms.ModelForm):

@@ -19,7 +19,7 @@ from core.api.imports import import_action
 from core.downloads import CONTENT_TYPES, typed_download
 from registry.chemistry import identifiers
 from registry.models import Compound
-from registry.services import curation, exporting, lookup, merging, registration, search
+from registry.services import completing, curation, exporting, lookup, merging, registration, search
 
 STRUCTURE_HELP = "A SMILES; an InChI or a molfile will do too."
 
@@ -113,15 +113,18 @@ class CompoundViewSet(mixins.RetrieveModelMixin, viewsets.GenericViewSet):
 
     @extend_schema(request=SubmissionSerializer, responses={200: RegisteredSerializer, 201: RegisteredSerializer})
     def create(self, request: Request) -> Response:
-        """Answers 201 for a new compound, and 200 for one that was known."""
-        done = registration.register(**validated(SubmissionSerializer, request))
+        """Answers 201 for a new compound, and 200 for one that was known.
+
+        Without `smiles`, the name or CAS number is looked up, and `remark` says where the structure came from.
+        """
+        (done,) = registration.register_all([completing.submission_of(**validated(SubmissionSerializer, request))])
         return Response(self._described([done])[0], status.HTTP_201_CREATED if done.is_new else status.HTTP_200_OK)
 
     def create_many(self, request: Request) -> Response:
         if not isinstance(request.data, list):
             return self.create(request)
         reader = SubmissionSerializer()
-        handed_in = bulk.each(request.data, lambda row: registration.submission_of(**reader.run_validation(row)))
+        handed_in = bulk.each(request.data, lambda row: completing.submission_of(**reader.run_validation(row)))
         return Response(self._described(registration.register_all(handed_in)), status.HTTP_201_CREATED)
 
     def _described(self, done: Sequence[registration.Registration]) -> Any:

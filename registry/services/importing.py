@@ -17,7 +17,7 @@ from registry.chemistry import identifiers, submissions
 from registry.chemistry.files import read_structures
 from registry.chemistry.submissions import Submission
 from registry.models import Batch, Catalogue, CatalogueEntry, Compound, Reaction, ReactionStructure, Structure, Synonym
-from registry.services import recognising, registration
+from registry.services import completing, recognising, registration
 
 ANALYSE_AFTER_ROWS = 2000
 
@@ -50,8 +50,7 @@ class CompoundImporter(imports.Importer[Submission]):
     def __init__(self, options: dict[str, Any]) -> None:
         super().__init__(options)
         self.written = 0
-        by_name = ["name", "compound"] if self.options["without_structure"] else []
-        self.needs = [[*(column.name for column in submissions.STRUCTURE_COLUMNS), *by_name]]
+        self.needs = [[*(column.name for column in submissions.STRUCTURE_COLUMNS), "name", "compound", "iupac", "cas"]]
 
     def read(self, source: Source, wanted: Wanted) -> Table:
         return read_structures(source, wanted)
@@ -65,7 +64,7 @@ class CompoundImporter(imports.Importer[Submission]):
     def _checked(self, one: Submission) -> Submission:
         if not one.substance.smiles:
             if not (one.has_no_structure or self.options["without_structure"]):
-                raise Refusal("The row has no structure.")
+                return completing.with_structure(one)
             recognising.check_name(one)
         return one
 
@@ -97,7 +96,12 @@ class CompoundImporter(imports.Importer[Submission]):
             locks.registration()
             catalogue, _ = Catalogue.objects.get_or_create(name__iexact=name, defaults={"name": name})
         self.written += len(good)
-        registered = iter(registration.register_all(good, catalogue))
+        registrations = registration.register_all(good, catalogue)
+        if catalogue:
+            completing.add_missing_names(
+                done.compound_id for one, done in zip(good, registrations, strict=True) if not one.names
+            )
+        registered = iter(registrations)
         for one in checked:
             if isinstance(one, Refusal):
                 yield RowOutcome(Status.REJECTED, str(one))

@@ -4,9 +4,10 @@ import re
 from contextlib import suppress
 
 from django.db.models import QuerySet
+from rdkit import Chem
 
 from core.errors import Refusal
-from registry.chemistry import form_names, identifiers, parents, structures, substances
+from registry.chemistry import dictionary, form_names, identifiers, parents, structures, substances
 from registry.models import Batch, Compound, Synonym
 from registry.services import registration
 
@@ -33,7 +34,9 @@ def by_identifier(text: str) -> list[int] | None:
 
 
 def by_name(text: str) -> list[int]:
-    found = list(Synonym.objects.filter(key=identifiers.name_key(text) or "?").values_list("compound_id", "name"))
+    named = Synonym.objects.filter(key=identifiers.name_key(text) or "?")
+    rows = list(named.values_list("compound_id", "name", "from_dictionary"))
+    found = [row[:2] for row in rows if not row[2]] or [row[:2] for row in rows]
     as_written = [compound_id for compound_id, name in found if name.casefold() == text.casefold()]
     return sorted(set(as_written or (compound_id for compound_id, _ in found)))
 
@@ -47,9 +50,27 @@ def looks_like_structure(text: str) -> bool:
     return structures.is_molfile(text) or not re.search(r"[a-z]{2}", re.sub(r"\[[^]]*]|Cl|Br|[cnospb]", "", text))
 
 
+def in_dictionary(text: str) -> dictionary.Entry | None:
+    """By its CAS number, or by its name unless that could be a SMILES."""
+    if identifiers.CAS.fullmatch(number := identifiers.without_cas_prefix(text.strip())):
+        return dictionary.by_identifier(identifiers.cas_number(number))
+    is_smiles = looks_like_structure(text) and Chem.MolFromSmiles(text, sanitize=False) is not None
+    return None if is_smiles or identifiers.CODE.fullmatch(text) or "\n" in text else dictionary.by_name(text)
+
+
+def _known_form(text: str) -> str:
+    """The text, or for a name or CAS number that only the dictionary has, the SMILES of a registered compound."""
+    text = text.strip()
+    if by_identifier(text) or by_name(text) or not (entry := in_dictionary(text)):
+        return text
+    if not by_structure(entry.smiles):
+        raise Refusal(f"No compound is known as '{text[:100]}': register it. The dictionary has it as {entry.smiles}.")
+    return entry.smiles
+
+
 def compound(text: str) -> Compound:
     """By id, CAS number, InChIKey, name or structure. Never by a near miss."""
-    text = text.strip()
+    text = _known_form(text)
     ids, reason = by_identifier(text), ""
     if ids is None and not (ids := by_name(text)):
         try:
@@ -76,7 +97,8 @@ class NoSuchBottle(Refusal):
 
 def batch(text: str, *, lot: str = "") -> Batch:
     """The bottle that the text names. Where it could be several salt forms, it has to say which."""
-    found, text = compound(text), text.strip()
+    text = _known_form(text)
+    found = compound(text)
     batches = list(found.batches.order_by("id"))
     if lot and not (batches := [one for one in batches if one.lot.casefold() == lot.casefold()]):
         raise Refusal(f"{found} has no batch with the lot '{lot}'.")
@@ -114,6 +136,7 @@ def _named(found: Compound, batches: list[Batch], name: str) -> list[Batch]:
 
 def solute(text: str, salt: str | None = None) -> tuple[Compound, str]:
     """The compound and its salt, for a result, which needs no bottle. A given `salt` must not contradict the text."""
+    text = _known_form(text)
     found = compound(text)
     if not found.smiles:
         return found, salt or ""

@@ -38,9 +38,13 @@ def price_text(extra: Mapping[str, str]) -> str:
     return next((cell for heading, cell in sorted(extra.items()) if _PRICE_HEADING.search(heading)), "")
 
 
+def without_currency(text: str) -> str:
+    return _CURRENCY.sub("", text)
+
+
 def _number(text: str) -> float:
     with suppress(Refusal):
-        return values.number(_CURRENCY.sub("", text))[0]
+        return values.number(without_currency(text))[0]
     return np.inf
 
 

@@ -13,7 +13,7 @@ from core import bulk, locks, made
 from core.errors import Refusal
 from registry.chemistry import form_names, identifiers, identity, structures, submissions, substances
 from registry.chemistry.submissions import Submission
-from registry.chemistry.substances import Parent
+from registry.chemistry.substances import Parent, Substance
 from registry.models import Batch, Catalogue, CatalogueEntry, Compound, Structure, Synonym
 from registry.services import recognising
 from registry.services.recognising import DETAILS, EDITED, Bottle, details_of
@@ -38,10 +38,18 @@ def register(**given: Any) -> Registration:
     return register_all([submission_of(**given)])[0]
 
 
-def submission_of(
+def submission_of(*, structure: str = "", without_structure: bool = False, **details: Any) -> Submission:
+    if without_structure == bool(structure.strip()):
+        raise Refusal("Give a structure, or else say that the substance has none, as a polymer or an extract has.")
+    one = described(substances.without_structure() if without_structure else substances.analyse(structure), **details)
+    if without_structure:
+        recognising.check_name(one)
+    return one
+
+
+def described(
+    substance: Substance,
     *,
-    structure: str = "",
-    without_structure: bool = False,
     name: str = "",
     synonyms: Sequence[str] = (),
     cas: str = "",
@@ -50,10 +58,7 @@ def submission_of(
     lot: str = "",
     purity_percent: float | None = None,
 ) -> Submission:
-    if without_structure == bool(structure.strip()):
-        raise Refusal("Give a structure, or else say that the substance has none, as a polymer or an extract has.")
-    substance = substances.without_structure() if without_structure else substances.analyse(structure)
-    one = Submission(
+    return Submission(
         substance,
         submissions.tidy_names([name, *synonyms]),
         cas and identifiers.cas_number(cas),
@@ -63,9 +68,6 @@ def submission_of(
         submissions.check_purity(purity_percent),
         remarks=(substance.remark,) if substance.remark else (),
     )
-    if without_structure:
-        recognising.check_name(one)
-    return one
 
 
 @transaction.atomic(savepoint=False)
@@ -278,6 +280,13 @@ def add_names(given: Sequence[Names], old: Sequence[int]) -> set[int]:
     """`old` lists the compounds that may have names already. Returns those that had no room for all."""
     if not any(one.names for one in given):
         return set()
+    # A person's name takes the place of the dictionary's.
+    looked_up = Synonym.objects.filter(
+        compound__in={one.compound_id for one in given if one.names} & set(old), from_dictionary=True
+    )
+    if replaced := list(looked_up.filter(name=F("compound__name")).values_list("compound", flat=True)):
+        looked_up.filter(compound__in=replaced).delete()
+        Compound.objects.filter(id__in=replaced).update(name="")
     stored = Synonym.objects.filter(compound__in=old).values_list("compound_id", "name")
     seen = {(compound_id, name.casefold()) for compound_id, name in stored}
     named, rows, parents_names = {compound_id for compound_id, _ in seen}, [], dict[int, str]()

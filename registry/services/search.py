@@ -220,7 +220,7 @@ def _named(query: str) -> dict[int, float]:
     """Ranks exact matches first, then names that contain the text; failing both, names spelt nearly like it."""
     text = query.strip()
     if (ids := lookup.by_identifier(text)) is not None:
-        return dict.fromkeys(ids, 0)
+        return dict.fromkeys(ids or _through_the_dictionary(text), 0)
     listed = Batch.objects.filter(supplier_code=text).values_list("compound_id", flat=True)[:MOST_NAME_HITS]
     # A likeness is 2 at most.
     ranks: dict[int, float] = dict.fromkeys(listed, 4) | dict.fromkeys(lookup.by_name(text), 5)
@@ -234,9 +234,15 @@ def _named(query: str) -> dict[int, float]:
     for condition in (Q(lower__contains=text.lower()), Q(lower__trigram_word_similar=text.lower())):
         for compound_id, rank in names.filter(condition).values_list("compound_id", "likeness")[:MOST_NAME_HITS]:
             ranks.setdefault(compound_id, rank)
-        if ranks:
+        if ranks or (ranks := dict.fromkeys(_through_the_dictionary(text), 3)):
             break
     return ranks
+
+
+def _through_the_dictionary(text: str) -> list[int]:
+    with suppress(Refusal):
+        return lookup.by_structure(entry.smiles) if (entry := lookup.in_dictionary(text)) else []
+    return []
 
 
 @contextmanager

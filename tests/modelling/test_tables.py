@@ -20,7 +20,7 @@ def test_features_folds_and_predictions_stream_as_tables(ze41, train, api):
     assert (folds.fold.nunique(), folds.groupby("group").fold.nunique().max()) == (10, 1)
     assert np.sqrt(np.square(found.ie - found.out_of_fold).mean()) == pytest.approx(model.report.rmse)
     assert (found.ie - found.fitted).abs().mean() < (found.ie - found.out_of_fold).abs().mean()
-    assert table(f"datasets/{model.dataset_id}/features/?pool=2d").MolWt.equals(features.MolWt)
+    assert table(f"datasets/{model.dataset_id}/features/?pool=solution").logP.equals(features.logP)
     assert api.get(f"/api/v1/datasets/{model.dataset_id}/features/?pool=none").status_code == 400
     listed = [api.get("/api/v1/models/", {"current": wanted}).json()["results"] for wanted in ("true", "false")]
     assert list(map(len, listed)) == [1, 0]

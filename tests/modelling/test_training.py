@@ -27,7 +27,7 @@ def test_predictions_come_row_by_row_with_their_reasons_and_register_nothing(man
     assert float(glycine["low"]) < float(glycine["prediction"]) < min(float(glycine["high"]), -100)
     assert (glycine["in_domain"], salt["prediction"]) == ("true", glycine["prediction"])
     assert glycine["neighbours"].startswith("Glycine (-215 %, similarity 1.00); ")
-    assert "buffering -" in glycine["influences"]
+    assert "buffers from pH 7 to 11 -" in glycine["influences"]
     assert (broken["row"], broken["prediction"], "not a valid SMILES" in broken["message"]) == ("3", "", True)
     assert (foreign["in_domain"], "Br, F" in foreign["message"], float(foreign["high"]) <= 100) == ("false", True, True)
     assert (dilute["in_domain"], dilute["message"]) == ("false", "The assay has no result below 0.03 M.")

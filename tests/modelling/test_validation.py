@@ -26,7 +26,7 @@ def test_noise_shows_no_skill_though_another_assay_repeats_it(ze41, small_recipe
     assert scores.score([row.value for row in dataset.scored_rows], list(predicted.values())).q2 < 0.05
 
 
-@pytest.mark.parametrize("split", KINDS["compounds"].splits)
+@pytest.mark.parametrize("split", sorted(KINDS["compounds"].splits.keys() - {"known"}))
 def test_held_out_compound_has_no_say_in_its_prediction_from_any_assay(ze41, small_recipes, twin, split):
     def predictions():
         dataset = freezing.freeze(assay=ze41)
@@ -44,7 +44,7 @@ def test_held_out_compound_has_no_say_in_its_prediction_from_any_assay(ze41, sma
 def test_evaluate_shows_the_baselines_and_bounds(manage, ze41, small_recipes):
     (line,) = manage("evaluate", "--assay", "ZE41", "--split", "scaffold")
     assert (line.pop("split"), line.pop("n")) == ("scaffold", "75")
-    found = {name: float(value) for name, value in line.items()}
+    found = {name: float(value) for name, value in line.items() if value}
     assert found["rmse_low"] < found["rmse"] < found["rmse_high"] < found["rmse_of_mean"] < found["rmse_shuffled"] + 5
 
 

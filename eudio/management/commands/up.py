@@ -62,7 +62,7 @@ class Command(Base):
 
     def _greet(self, home: Home, parts: list[Part], listener: socket.socket | None, empty: bool) -> None:
         if listener:
-            password = first_use.welcome(examples=not empty)
+            password = first_use.welcome(with_examples=not empty)
             data = "logs" if os.environ.get("DATABASE_URL") else "data"
             address = f"http://{ADDRESS}:{listener.getsockname()[1]}/"
             self.stdout.write(f"Eudio is at {address} ({data} in {home.path}). Ctrl-C stops it.")

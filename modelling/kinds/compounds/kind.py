@@ -201,6 +201,8 @@ def _parent_in(row: Row) -> str:
     try:
         return lookup.compound(text).smiles
     except Refusal as unknown:
+        if entry := lookup.in_dictionary(text):
+            return substances.analyse(entry.smiles).parent.smiles
         try:
             return substances.analyse(text).parent.smiles
         except Refusal as invalid:

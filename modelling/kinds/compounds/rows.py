@@ -7,6 +7,7 @@ from typing import Any
 
 from experiments.efficiency.conditions import Conditions, are_alike
 from experiments.models import Assay, Result
+from experiments.services import study
 from modelling.kinds.base import FrozenRows
 from modelling.kinds.compounds import related
 from modelling.models import DatasetRow
@@ -67,9 +68,9 @@ def _named(result: Result) -> str:
     return result.solute if result.is_mixture else str(result.compound)
 
 
-def _rows_of(assay: Assay) -> tuple[list[DatasetRow], list[DatasetRow], dict[Result, str]]:
+def _rows_of(assay: Assay, **only: Any) -> tuple[list[DatasetRow], list[DatasetRow], dict[Result, str]]:
     """One row for each compound, the rows at other concentrations or conditions, and what is left out."""
-    results, usual_m = list(assay.results.select_related("compound")), assay.usual_concentration_m
+    results, usual_m = list(assay.results.filter(**only).select_related("compound")), assay.usual_concentration_m
     taken, left_out = one_per_compound(results, usual_m, assay.usual_conditions)
     others = set(results) - set(taken.values()) - set(left_out)
     scored, auxiliary = (
@@ -80,8 +81,9 @@ def _rows_of(assay: Assay) -> tuple[list[DatasetRow], list[DatasetRow], dict[Res
 
 
 def usable(assay: Assay) -> list[DatasetRow]:
-    """All that another assay's dataset takes of it."""
-    return list(chain(*_rows_of(assay)[:2]))
+    """All that another assay's dataset takes of it. What people enter in an example is only practice."""
+    only = {"source__in": study.PUBLISHED} if assay.is_example else {}
+    return list(chain(*_rows_of(assay, **only)[:2]))
 
 
 def _related(assay: Assay, groups: set[str]) -> Iterator[list[DatasetRow]]:

@@ -6,7 +6,7 @@ from core.commands import add_form, form_values
 from core.names import named
 from experiments.models import Assay
 from modelling.blind_forms import CandidatesForm
-from modelling.services.blind_tests import lifecycle, scoring, sealing
+from modelling.services.blind_tests import lifecycle, manifests, scoring, sealing
 from modelling.services.discovery import candidates
 from modelling.services.discovery.choices import SelectionChoices
 
@@ -31,7 +31,7 @@ class Command(Base):
         if save:
             wanted = {"assay": target, "catalogue": catalogue, "model": version, **choices.options()}
             test = self.run_job(lambda: candidates.request_blind_test(**wanted))
-            self.note(test.notes)
+            self.note(f"{test.notes}\nexport_manifest prints its manifest. SHA-256: {manifests.of(test)[-1].digest}.")
             chosen = [(one, one.prediction) for one in scoring.candidates_of(test)]
         else:
             model = sealing.predictor_for(target, version)

@@ -33,6 +33,12 @@ PREDICTIONS_HEADER = (
 )
 
 
+def of_round(assay: Assay, number: int) -> BlindTest:
+    if (test := assay.blind_tests.filter(round=number).first()) is None:
+        raise Refusal(f"{assay} has no blind test {number}.")
+    return test
+
+
 def lock(test: BlindTest) -> None:
     """Waits for the assay's other writers, and reads the test afresh."""
     evaluation.lock(test.assay)

@@ -19,6 +19,7 @@ from experiments.models import Assay
 from experiments.services import assays
 from experiments.services.quantities import EFFICIENCY_UNITS, look_like_fractions
 from experiments.services.result_import import with_unit_of
+from modelling.services.blind_tests import lifecycle
 from modelling.services.blind_tests.user_predictions import PredictionSealer, UserPrediction
 from registry.chemistry import submissions
 from registry.models import Compound
@@ -81,8 +82,7 @@ class PredictionImporter(imports.Importer[UserPrediction]):
     @cached_property
     def sealer(self) -> PredictionSealer:
         assay = named(Assay, self.options["assay"])
-        if (test := assay.blind_tests.filter(round=self.options["round"]).first()) is None:
-            raise Refusal(f"{assay} has no blind test {self.options['round']}.")
+        test = lifecycle.of_round(assay, self.options["round"])
         return PredictionSealer(test, self.options["predictor"])
 
     def write(self, batch: Sequence[tuple[Row, UserPrediction]]) -> Iterator[RowOutcome]:

@@ -15,6 +15,7 @@ from modelling.services.blind_tests import blindness, supply
 from modelling.services.features import similarity
 from modelling.services.training import predicting
 from registry.models import Catalogue, Compound
+from registry.services import completing
 
 NEUTRAL_PH = 7.0
 
@@ -68,6 +69,9 @@ def describe(
     assay: Assay, catalogue: Catalogue | None, candidates: Sequence[Candidate], progress: Progress = SILENT
 ) -> None:
     """Gives each its solubility and similarity. One that lacks a batch or a parent gets the best and the nearest."""
+    completing.add_missing_names(one.compound_id for one in candidates if not one.compound.name)
+    for candidate in candidates:
+        candidate.compound.refresh_from_db(fields=["name"])
     known = [result.compound for result in tested(assay)]
     structures = [candidate.compound.smiles for candidate in candidates]
     similarities = np.zeros((len(candidates), 0))

@@ -13,7 +13,7 @@ from experiments.models.assays import CONCENTRATION
 from experiments.models.setup import Setup
 from experiments.services import evaluation
 from modelling.models import BlindTest, Candidate, SealedPrediction, TrainedModel
-from modelling.services.blind_tests import blindness, lifecycle, proposals, scoring
+from modelling.services.blind_tests import blindness, lifecycle, manifests, proposals, scoring
 from modelling.services.blind_tests.proposals import Proposal
 from modelling.services.datasets import versions
 from modelling.services.training import methods, promotion
@@ -69,6 +69,7 @@ def _add(test: BlindTest, chosen: Sequence[Proposal]) -> None:
             proposal.candidate.blind_test = test
             proposal.candidate.save()
             seal(proposal.candidate, proposal.prediction)
+    manifests.record(test)
     scoring.rescore(test.assay)
 
 
@@ -222,6 +223,7 @@ def seal_rival(progress: Progress, *, test_id: int, model_id: int) -> jobs.Finis
         for candidate in _left_for(test, model):
             if candidate in predictions:
                 seal(candidate, predictions[candidate])
+        manifests.record(test)
         return jobs.Outcome(f"Sealed the predictions of {model} in {test}.", test)
 
     return finish

@@ -7,7 +7,7 @@ from django.db import transaction
 
 from core.errors import Refusal
 from modelling.models import BlindTest, SealedPrediction
-from modelling.services.blind_tests import blindness, lifecycle
+from modelling.services.blind_tests import blindness, lifecycle, manifests
 from modelling.services.blind_tests.sealing import seal, unrevealed
 from registry.models import Compound
 
@@ -63,6 +63,7 @@ class PredictionSealer:
         """A predictor that could leave out the hard compounds would flatter its score."""
         if missing := [str(one) for one in unrevealed(self.test) if one.remains and one.id not in self.sealed]:
             raise Refusal(f"Every unmeasured candidate needs a prediction; missing are {', '.join(missing[:10])}.")
+        manifests.record(self.test)
 
 
 @transaction.atomic

@@ -35,7 +35,7 @@ NAMED_IN_NOTES = 5
 def _affordable_picks(inputs: Inputs) -> Iterator[Pick]:
     for pick in strategies.STRATEGIES[inputs.choices.strategy].picks(inputs):
         if inputs.affordable()[pick.candidate]:
-            inputs.take(pick.candidate)
+            inputs.taken.append(pick.candidate)
             yield pick
 
 

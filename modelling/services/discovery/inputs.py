@@ -68,7 +68,7 @@ class Inputs:
         self.tested_count, self.count = len(self.tested), choices.count
         shelf = Batch.objects.filter(supply.ON_SHELF, compound__in=compounds_in(offered.catalogue))
         self.on_shelf = np.isin(self.ids, list(shelf.values_list("compound", flat=True)))
-        self.spent: list[float] = []
+        self.taken: list[int] = []
 
     @cached_property
     def costs(self) -> np.ndarray:
@@ -84,14 +84,14 @@ class Inputs:
         if self.choices.budget is None:
             return np.ones(len(self.ids), bool)
         # A reserve takes the place of a candidate, and so may cost about what one does.
-        if (to_pick := self.count - len(self.spent)) <= 0:
+        if (to_pick := self.count - len(self.taken)) <= 0:
             return self.costs <= MOST_SHARES * self.choices.budget / self.count
-        left = self.choices.budget - sum(self.spent)
-        fair = self.costs <= left * min(1, MOST_SHARES / (to_pick + 1))
-        return fair if fair.sum() > len(self.spent) else self.costs <= left
-
-    def take(self, candidate: int) -> None:
-        self.spent.append(0 if self.choices.budget is None else float(self.costs[candidate]))
+        left, costs = self.choices.budget - self.costs[self.taken].sum(), self.costs.copy()
+        costs[self.taken] = np.inf
+        # The most that leaves enough for the cheapest way to fill the batch.
+        leaving_enough = left - np.sort(costs)[: to_pick - 1].sum()
+        limits = (min(leaving_enough, left * MOST_SHARES / to_pick), leaving_enough, min(left, costs.min()))
+        return next((costs <= limit for limit in limits if costs.min() <= limit), costs <= left)
 
     @cached_property
     def processes(self) -> list[Any]:

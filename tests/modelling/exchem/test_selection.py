@@ -4,7 +4,7 @@ from core.errors import Refusal
 from modelling.models import BlindTest, CatalogueColumn, Landscape
 from modelling.science.acquisition.strategies import STRATEGIES
 from modelling.science.soap import kernel
-from modelling.services.discovery import candidates, landscapes
+from modelling.services.discovery import inputs, landscapes
 from registry.services import lookup
 
 
@@ -14,7 +14,7 @@ def structures(lines):
 
 def test_every_strategy_proposes_only_what_is_untested_and_says_why(select, shelf):
     expected = {lookup.compound(smiles).smiles for smiles in shelf}
-    for strategy in STRATEGIES:
+    for strategy in STRATEGIES.keys() - {"panel"}:
         lines = select("--strategy", strategy)
         assert structures(lines) == expected, strategy
         assert all(line["reason"] and line["parent"] and 0 < float(line["similarity"]) <= 1 for line in lines)
@@ -44,7 +44,7 @@ def test_filters_and_shortlist(select, shelf, monkeypatch):
         with pytest.raises(Refusal, match=cause):
             select(*options)
 
-    monkeypatch.setattr(candidates, "BUDGET_S", 0)
+    monkeypatch.setattr(inputs, "BUDGET_S", 0)
     assert "of the 3 that" in select("--strategy", "exploit", "--count", 1, "--reserve", 0)[0]["reason"]
 
 
