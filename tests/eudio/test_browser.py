@@ -2,6 +2,9 @@
 
 import os
 import re
+import subprocess
+import sys
+import zipfile
 from pathlib import Path
 
 from playwright.sync_api import expect
@@ -130,12 +133,12 @@ def test_loop_in_chromium(lab, page, small_catalogue):
     operate(page, "Train a model")
     look(page, "job")
     expect(panel(page, "History of the current model")).to_contain_text("first model", timeout=JOB_MS)
-    expect(panel(page, "Validation: Compounds like those measured")).to_contain_text("Shuffled results")
+    expect(panel(page, "Validation: New compounds like those measured")).to_contain_text("Shuffled results")
     expect(panel(page, "Predictions by row").locator("path.box")).to_have_count(76)
     expect(panel(page, "Outliers").locator("img")).to_have_count(6)
     look(page, "model")
     operate(page, "Predict", Compounds="CCC(N)C(=O)O\nFC(F)(F)Br\nC(", Concentration="0.04")
-    expect(page.locator("tbody tr").first).to_contain_text(re.compile("Inside.*similarity.*buffering", re.DOTALL))
+    expect(page.locator("tbody tr").first).to_contain_text(re.compile("Inside.*similarity.*buffers", re.DOTALL))
     look(page, "predictions")
 
     # 4. ExChem.
@@ -227,3 +230,46 @@ def test_day_with_a_mixture_in_chromium(lab, page, file):
     panel(page, "Results").get_by_role("link", name="80.0").click()
     expect(panel(page, "Synergy")).to_contain_text(re.compile(r"S\s*2\.00"))
     look(page, "mixture")
+
+
+def test_first_hour_from_a_catalogue_to_an_archive(lab, page, file, tmp_path):
+    lab.manage("load_study", "ze41")
+    lab.start("--empty")
+    log_in(page, lab)
+    lab.manage("add_assay", "Simulated alloy", "--metal", "Mg")
+    supplier = (
+        "name,Price,Pack size,hazards\nGlutaric acid,12,25 g,H315\nSalicylic acid,9,100 g,\nPicric acid,5,5 g,H201"
+    )
+    page.get_by_role("link", name="Import compounds").click()
+    page.locator("input[type=file]").set_input_files(file(supplier))
+    page.get_by_label("Catalogue").fill("Supplier")
+    page.get_by_role("button", name="Import compounds").click()
+    expect(page.get_by_text("Check the structure").first).to_be_visible()
+    page.get_by_role("button", name="Load").click()
+    expect(panel(page, "Import")).to_contain_text("2 new", timeout=JOB_MS)
+
+    visit(page, "Assays", "Simulated alloy")
+    expect(panel(page, "Related assays")).to_contain_text("ZE41")
+    operate(page, "Train a model")
+    expect(panel(page, "Status")).to_contain_text("rests on related assays", timeout=JOB_MS)
+    visit(page, "Assays", "Simulated alloy")
+    operate(page, "Rank a catalogue")
+    expect(panel(page, "3 of 3 compounds")).to_contain_text("H201 (explosive", timeout=JOB_MS)
+    page.get_by_role("link", name="Price").click()
+    expect(page.locator("tbody tr").first).to_contain_text("Picric acid")
+    look(page, "ranking")
+    for name in ("Glutaric", "Salicylic"):
+        page.get_by_label(re.compile(f"Pick .*{name}")).check()
+    page.get_by_role("button", name="Seal those ticked").click()
+    expect(panel(page, "Candidates")).to_contain_text("The order costs 21.00", timeout=JOB_MS)
+    digest = panel(page, "Blind test").locator("code").inner_text()
+
+    lab.manage("import_results", file("name,ie\nGlutaric acid,40\nSalicylic acid,20"), "--assay", "Simulated alloy")
+    page.reload()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Archive").click()
+    zipfile.ZipFile(download.value.path()).extractall(tmp_path / "archive")
+    checked = subprocess.run(
+        [sys.executable, tmp_path / "archive/verify.py"], capture_output=True, text=True, check=True
+    )
+    assert digest in checked.stdout

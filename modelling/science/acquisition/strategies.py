@@ -146,10 +146,9 @@ def _batch(
     offers = inputs.offers()
     outlooks, solutions = list(map(Outlook, offers.goals)), offers.goals[0].solutions
     pending, bonus = np.flatnonzero(offers.candidate < 0), np.log(SHELF_BONUS) * inputs.on_shelf[offers.candidate]
-    shuffled = inputs.random.permutation(
-        np.flatnonzero((offers.candidate >= 0) & inputs.affordable()[offers.candidate])
-    )
-    ranked = shuffled[np.argsort(-sum(map(first_worth, outlooks), bonus)[shuffled], kind="stable")]
+    shuffled = inputs.random.permutation(np.flatnonzero(offers.candidate >= 0))
+    too_dear = ~inputs.affordable()[offers.candidate]
+    ranked = shuffled[np.lexsort([-sum(map(first_worth, outlooks), bonus)[shuffled], too_dear[shuffled]])]
     rows = np.concatenate([pending, ranked[:SHORTLIST]])
     lists, candidates = [Shortlist(one, rows) for one in outlooks], offers.candidate[rows]
     variety, twins, taken = (
