@@ -15,7 +15,9 @@ BENCHMARKS = (
     "descriptors",
     "exchem",
     "discovery",
+    "waiting",
     "reactions",
+    "many_reactions",
     "workers",
     "interfaces",
 )

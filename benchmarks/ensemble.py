@@ -1,5 +1,6 @@
-"""The paper's 1,000 networks on DS60: as one batch, and one after another."""
+"""The paper's 1,000 networks on DS60: as one batch, and one after another in a process on each core."""
 
+import time
 from collections.abc import Iterator
 from functools import partial
 
@@ -9,14 +10,20 @@ from torch import nn
 
 from benchmarks import home
 from benchmarks.figures import Figure, seconds
-from core.parallel import cores
+from core.parallel import cores, parallel_map
 from modelling.science import splits
 from modelling.science.learners.paper import PaperNetworks
 from modelling.science.validation import scores
 
 
-def _one_by_one(x: np.ndarray, y: np.ndarray, blind: np.ndarray, seeds: int) -> np.ndarray:
-    predictions = []
+def _one_by_one(
+    x: np.ndarray, y: np.ndarray, blind: np.ndarray, seeds: int, first_seed: int
+) -> tuple[np.ndarray, float]:
+    """The mean prediction, and the seconds that it took."""
+    torch.set_num_threads(1)
+    torch.manual_seed(first_seed)
+    torch.optim.Adam([torch.zeros(1, requires_grad=True)], fused=True)  # loads more of torch
+    predictions, start = [], time.perf_counter()
     for training, _ in splits.pairs(splits.at_random(range(len(y)), 10, 0)):
         low, span = x[training].min(axis=0), np.ptp(x[training], axis=0)
         inputs, unseen = (torch.tensor(2 * (rows - low) / span - 1).float() for rows in (x[training], blind))
@@ -35,7 +42,7 @@ def _one_by_one(x: np.ndarray, y: np.ndarray, blind: np.ndarray, seeds: int) -> 
                     nn.functional.mse_loss(network(noisy), targets[batch]).backward()
                     adam.step()
             predictions.append(network(unseen).detach().numpy()[:, 0] * np.ptp(y[training]) + y[training].min())
-    return np.mean(predictions, axis=0)
+    return np.mean(predictions, axis=0), time.perf_counter() - start
 
 
 def measure() -> Iterator[Figure]:
@@ -44,20 +51,13 @@ def measure() -> Iterator[Figure]:
 
     rows = study.published("ze41")
     x, y = np.array([row.descriptors for row in rows]), np.array([row.ie for row in rows])
-    torch.manual_seed(0)
-
-    # The peer gets whichever number of threads suits it better.
-    trials = {}
-    for threads in (1, 1, cores()):
-        torch.set_num_threads(threads)
-        trials[threads] = seconds(partial(_one_by_one, x[:60], y[:60], x[60:], 3))
-    torch.set_num_threads(min(trials, key=trials.__getitem__))
-    theirs: list[np.ndarray] = []
-    peer_s = seconds(lambda: theirs.append(_one_by_one(x[:60], y[:60], x[60:], 100)))
-
-    torch.set_num_threads(cores())
+    share = partial(_one_by_one, x[:60], y[:60], x[60:], 100 // cores())
+    theirs, times = zip(*parallel_map(share, range(cores())), strict=True)
+    peer_s = max(times)
     ours: list[np.ndarray] = []
     our_s = seconds(lambda: ours.append(PaperNetworks().fit(x[:60], y[:60]).predict(x[60:])), 5)
-    peer = "one after another in torch"
+    peer = "one after another in torch, on every core"
     yield Figure("1,000 networks on DS60", "seconds", our_s, peer, peer_s)
-    yield Figure("DS15", "RMSE", scores.score(y[60:], ours[0]).rmse, peer, scores.score(y[60:], theirs[0]).rmse)
+    yield Figure(
+        "DS15", "RMSE", scores.score(y[60:], ours[0]).rmse, peer, scores.score(y[60:], np.mean(theirs, axis=0)).rmse
+    )

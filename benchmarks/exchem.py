@@ -1,22 +1,26 @@
-"""Ranking a catalogue against the ZE41 study by the SOAP kernel, and whole selections."""
+"""Ranking a catalogue against the ZE41 study by the SOAP kernel, and whole selections.
 
+With EUDIO_LARGE set, it goes on to a catalogue of 100,000, which takes half an hour.
+"""
+
+import os
 from collections.abc import Iterator
-from functools import cache, partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+from ase import Atoms as AseAtoms
 from rdkit import Chem, rdBase
 from rdkit.Chem import rdChemReactions
 
-from benchmarks import home
+from benchmarks import home, peers
 from benchmarks.figures import Figure, seconds
-from core.parallel import cores, parallel_map
+from benchmarks.scripts import exchem as script
+from core.folders import FIXTURES
 from modelling.science.soap import kernel
 from modelling.science.soap.atoms import Atoms
 
 CATALOGUE = Path(__file__).resolve().parents[2] / "shared/data/commercial_catalogue.csv"
-PEER = "DScribe's SOAP and AverageKernel"
+PEER = "DScribe's vectors and one matrix product"
 LARGE = 100_000
 # The large catalogue is the commercial one, with each of these groups on each compound.
 GROUPS = (
@@ -26,32 +30,11 @@ GROUPS = (
 SELECT = ("select_candidates", "--assay", "ZE41", "--seed", 0, "--catalogue")
 
 
-@cache
-def _descriptor(elements: tuple[int, ...]) -> Any:
-    from dscribe.descriptors import SOAP
+def _peer(references: Atoms, molecules: Atoms) -> np.ndarray:
+    def each(atoms: Atoms) -> list[AseAtoms]:
+        return [AseAtoms(one.numbers, one.positions) for one in (atoms.between(at, at + 1) for at in range(len(atoms)))]
 
-    return SOAP(species=list(elements), r_cut=2.0, sigma=0.3, n_max=8, l_max=6)
-
-
-def _vectors(elements: tuple[int, ...], molecules: Atoms) -> list[np.ndarray]:
-    from ase import Atoms as AseAtoms
-    from sklearn.preprocessing import normalize
-
-    each = (molecules.between(at, at + 1) for at in range(len(molecules)))
-    return [normalize(_descriptor(elements).create(AseAtoms(one.numbers, one.positions))) for one in each]
-
-
-def _dscribe(elements: tuple[int, ...], references: Atoms, molecules: Atoms) -> np.ndarray:
-    from dscribe.kernels import AverageKernel
-
-    average = AverageKernel(metric="polynomial", degree=2, gamma=1, coef0=0)
-    return average.create(_vectors(elements, molecules), _vectors(elements, references))
-
-
-def _peer(references: Atoms, molecules: Atoms, mapping: Any = map) -> np.ndarray:
-    """In parts, since the vectors of all would take 8 GB."""
-    elements = tuple(np.union1d(references.numbers, molecules.numbers).tolist())
-    return np.vstack(list(mapping(partial(_dscribe, elements, references), molecules.batches(11_000))))
+    return script.kernel(each(references), each(molecules))
 
 
 def _atoms(catalogue: str, step: int = 1) -> tuple[Atoms, Atoms]:
@@ -66,25 +49,24 @@ def _atoms(catalogue: str, step: int = 1) -> tuple[Atoms, Atoms]:
     return similarity.geometries(tested).atoms, similarity.geometries(offered).atoms
 
 
-def _commercial() -> Iterator[Figure]:
-    whole = []
+def _commercial(import_s: float) -> Iterator[Figure]:
+    by_script = peers.script("exchem", CATALOGUE, FIXTURES / "ze41.csv")
+    first = home.manage(*SELECT, "Commercial", "--strategy", "exchem").seconds
+    yield Figure("first selection by exchem, from SMILES to candidates", "seconds", first, "a script", by_script)
+    yield Figure("the same, with the catalogue's import", "seconds", first + import_s, "a script", by_script)
+    yield Figure("first selection by bayesian", "seconds", home.manage(*SELECT, "Commercial").seconds)
     for strategy in ("exchem", "bayesian"):
-        for state in ("first", "again"):
-            usage = home.manage(*SELECT, "Commercial", "--strategy", strategy)
-            whole.append(Figure(f"select_candidates by {strategy}, {state}", "seconds", usage.seconds))
+        usage = home.manage(*SELECT, "Commercial", "--strategy", strategy, "--seed", 1)
+        yield Figure(f"a later selection by {strategy}", "seconds", usage.seconds, "a script", by_script)
+    yield Figure(
+        "rank_catalogue", "seconds", home.manage("rank_catalogue", *SELECT[1:3], "--catalogue", "Commercial").seconds
+    )
     references, molecules = _atoms("Commercial")
     ours, theirs = kernel.Kernel(references)(molecules), []
     ours_s = seconds(lambda: kernel.Kernel(references)(molecules), 3)
-    case = f"{len(molecules):,} compounds against DS75"
+    case = f"the kernel of {len(molecules):,} compounds against DS75"
     yield Figure(case, "seconds", ours_s, PEER, seconds(lambda: theirs.append(_peer(references, molecules))))
     yield Figure(case, "largest difference in similarity", float(np.abs(ours - theirs[0]).max()))
-    split_s = seconds(lambda: _peer(references, molecules, parallel_map))
-    yield Figure(case, "seconds", ours_s, f"{PEER}, in {cores()} processes", split_s)
-    one = references.between(0, 1)
-    yield Figure(
-        "one more tested compound", "seconds", seconds(lambda: kernel.Kernel(one)(molecules), 3), "all 75", ours_s
-    )
-    yield from whole
 
 
 def _derivatives(structures: list[str]) -> Iterator[str]:
@@ -127,6 +109,6 @@ def measure() -> Iterator[Figure]:
     home.empty()
     home.manage("load_study", "ze41")
     home.manage("train", "--assay", "ZE41")
-    home.manage("import_compounds", CATALOGUE, "--catalogue", "Commercial")
-    yield from _commercial()
-    yield from _large()
+    yield from _commercial(home.manage("import_compounds", CATALOGUE, "--catalogue", "Commercial").seconds)
+    if os.environ.get("EUDIO_LARGE"):
+        yield from _large()

@@ -20,7 +20,8 @@ from modelling.science.selection.vote import Tally, choose
 
 PEER = "scikit-learn RFE"
 COLUMNS, SIZE, FOLDS, SEEDS = 1260, 5, 10, 100
-PEER_SEEDS = 80
+# Their number was fixed before these seeds were first run. Never change either to move the p-value.
+PEER_SEEDS = range(1000, 1100)
 MOST_HEAVY_ATOMS = 20
 FAMILIES = ("CalcAUTOCORR2D", "CalcAUTOCORR3D", "CalcMORSE", "CalcRDF", "CalcWHIM", "CalcGETAWAY", "GetUSRCAT")
 
@@ -39,7 +40,7 @@ def _study_size(x: np.ndarray, y: np.ndarray) -> Iterator[Figure]:
     ours_s = seconds(lambda: choose(x, y, folds, size=SIZE, seeds=SEEDS))
     theirs, run_s = _peer(x[folds[0]], y[folds[0]], PEER_SEEDS)
     yield Figure(case, "seconds a vote of 1000 runs", ours_s, PEER, run_s * FOLDS * SEEDS)
-    ours = choose(x, y, folds[:1], size=SIZE, seeds=1000)[0]
+    ours = choose(x, y, folds[:1], size=SIZE, seeds=1000, seed=PEER_SEEDS.start)[0]
     yield _agreement(case, ours, theirs)
     yield Figure(case, "p-value of that difference in frequencies", _p_value(ours, theirs))
     yield Figure(case, "seconds an ANOVA vote of 1000 runs", seconds(lambda: choose(x, y, folds, method="anova")))
@@ -48,7 +49,7 @@ def _study_size(x: np.ndarray, y: np.ndarray) -> Iterator[Figure]:
 def _tenfold_size(x: np.ndarray, y: np.ndarray) -> Figure:
     rows, runs = _folds(x)[0], 4 * cores()
     ours_s = seconds(lambda: choose(x, y, [rows], size=SIZE, seeds=runs)) / runs
-    return Figure(f"750 x {COLUMNS}", "seconds a run", ours_s, PEER, _peer(x[rows], y[rows], cores())[1])
+    return Figure(f"750 x {COLUMNS}", "seconds a run", ours_s, PEER, _peer(x[rows], y[rows], range(cores()))[1])
 
 
 def _largest_size(x: np.ndarray) -> Figure:
@@ -87,9 +88,9 @@ def _distance(first: np.ndarray, second: np.ndarray) -> float:
     return float(np.abs(Tally.of(first, COLUMNS).frequencies - Tally.of(second, COLUMNS).frequencies).sum())
 
 
-def _peer(x: np.ndarray, y: np.ndarray, seeds: int) -> tuple[np.ndarray, float]:
+def _peer(x: np.ndarray, y: np.ndarray, seeds: range) -> tuple[np.ndarray, float]:
     """The choices, and the seconds a run with a process on every core. Starting the processes is not counted."""
-    choices, times = zip(*parallel_map(partial(_peer_run, x, y), range(seeds)), strict=True)
+    choices, times = zip(*parallel_map(partial(_peer_run, x, y), seeds), strict=True)
     return np.array(choices), float(np.mean(times)) / cores()
 
 

@@ -77,30 +77,32 @@ class Change:
 def history(model: type[Model], **lookup: Any) -> list[Change]:
     """The changes to the rows that match `lookup` now or once did, newest first."""
     event_model = model.pgh_event_model  # type: ignore[attr-defined]
-    living = {row.pk: row for row in model._default_manager.filter(**lookup)}
-    ids = {*living, *event_model.objects.filter(**lookup).values_list("id", flat=True)}
-    after: dict[int, Any] = dict(model._default_manager.in_bulk(ids))
+    ids = {*model._default_manager.filter(**lookup).values_list("pk", flat=True)}
+    ids |= {*event_model.objects.filter(**lookup).values_list("id", flat=True)}
+    living = model._default_manager.in_bulk(ids)
     fields = [field for field in model._meta.concrete_fields if hasattr(event_model, field.attname)]
     names = dict(User.objects.values_list("id", "username"))
-    changes = []
-    for event in event_model.objects.filter(pgh_obj__in=ids).select_related("pgh_context").order_by("-pgh_id"):
+    changes: dict[int, list[Change]] = {}
+    # Row by row, so that only a few versions are held at a time. They may have long curves.
+    trail = event_model.objects.filter(pgh_obj__in=ids).select_related("pgh_context").order_by("id", "-pgh_id")
+    after: Any = None
+    for event in trail.iterator(8):
+        after = after if after and after.id == event.id else living.pop(event.id, None)
         context = event.pgh_context.metadata if event.pgh_context else {}
         who = names.get(context.get("user", 0)) or context.get("account", "")
         then = model(**{field.attname: getattr(event, field.attname) for field in fields})
         line = (event.pgh_created_at, who, getattr(then, "audit_label", str(model._meta.verbose_name)))
         if event.pgh_label == "update":
-            pairs = (
-                (field, getattr(event, field.attname), getattr(after[event.id], field.attname)) for field in fields
-            )
-            changes += [
+            pairs = ((field, getattr(event, field.attname), getattr(after, field.attname)) for field in fields)
+            changes[event.pgh_id] = [
                 Change(*line, str(field.verbose_name), *_difference(field, old, new))
                 for field, old, new in pairs
                 if old != new
             ]
         else:
-            changes.append(Change(*line, "created" if event.pgh_label == "insert" else "deleted", "", ""))
-        after[event.id] = event
-    return changes
+            changes[event.pgh_id] = [Change(*line, "created" if event.pgh_label == "insert" else "deleted", "", "")]
+        after = event
+    return [change for key in sorted(changes, reverse=True) for change in changes[key]]
 
 
 def in_words(field: Any, value: Any) -> str:

@@ -1,4 +1,4 @@
-"""Whether the database, the broker, a worker and the scheduler are alive."""
+"""Whether the database, the broker, a worker and the scheduler are alive, and the disk has room."""
 
 from contextlib import suppress
 from datetime import timedelta
@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.db.models.functions import Now
 from django.http import HttpRequest, JsonResponse
 
-from core import broker
+from core import broker, disk
 from core.models import Heartbeat
 
 HEARTBEAT_S = 5
@@ -44,4 +44,6 @@ def view(request: HttpRequest) -> JsonResponse:
     with suppress(broker.Down), broker.connected():
         up.add("broker")
     report = {service: "ok" if service in up else "down" for service in ("database", "broker", "worker", "scheduler")}
-    return JsonResponse(report, status=503 if "down" in report.values() else 200)
+    if (room := disk.state()) != "ok":
+        report["disk"] = room
+    return JsonResponse(report, status=503 if {"down", "full"} & set(report.values()) else 200)

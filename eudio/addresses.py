@@ -19,11 +19,16 @@ def database(url: str) -> dict[str, Any]:
     with suppress(ValueError):
         found: dict[str, Any] = dict(dj_database_url.parse(url))
         if found["ENGINE"] == ENGINE and found["NAME"] and _is_escaped(url):
-            given = found.get("OPTIONS", {})
-            at_server = [f"-c tcp_{name.removeprefix('tcp_')}={value}" for name, value in SILENCE.items()]
-            options = " ".join([*at_server, given.get("options", "")])
-            return found | {"OPTIONS": {"connect_timeout": 10} | SILENCE | given | {"options": options}}
+            return found | {"OPTIONS": {"connect_timeout": 10} | SILENCE | found.get("OPTIONS", {})}
     raise Refusal(f"DATABASE_URL must look like postgres://USER:PASSWORD@HOST:5432/NAME, {ESCAPING}.")
+
+
+def tell_server_of_silence(connection: Any, **signal: Any) -> None:
+    """By statements, since PgBouncer refuses settings that come with the connection."""
+    if "keepalives_idle" in connection.settings_dict["OPTIONS"]:
+        connection.connection.execute(
+            "; ".join(f"SET tcp_{name.removeprefix('tcp_')} = {value}" for name, value in SILENCE.items())
+        )
 
 
 def broker(url: str) -> str:

@@ -1,5 +1,6 @@
 """The entry point of `manage.py` and `eudio`: brings the database up around every command."""
 
+import errno
 import os
 import signal
 import sys
@@ -36,6 +37,10 @@ def main() -> None:
         # The reader of our output, such as `head`, has seen enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(141)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        sys.exit("The disk is full. Free some space, and try again.")
 
 
 def _run(argv: list[str]) -> None:

@@ -7,7 +7,7 @@ from django.db.models import Count, Model, Q
 from django.http import HttpRequest
 from django.utils.html import format_html, format_html_join
 
-from core import health, rights
+from core import disk, health, rights
 from core.admin import panels
 from core.admin.figures import ACCELERATOR, INHIBITOR, figure, label
 from core.admin.jobs import status
@@ -55,7 +55,8 @@ def add_loop(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
     ):
         if may_view(model) and (made := panel()):
             shown.append(made)
-    return context | {"panels": [*backups.alarm(request), *first_steps.guide(request), *shown]}
+    warnings = [Panel("The disk is filling", panels.notices([text]))] if (text := disk.warning()) else []
+    return context | {"panels": [*warnings, *backups.alarm(request), *first_steps.guide(request), *shown]}
 
 
 def _count(model: type[Model]) -> str:

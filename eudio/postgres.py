@@ -3,9 +3,11 @@
 import fcntl
 import os
 import pwd
+import re
 import shutil
 import signal
 import subprocess
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -33,6 +35,8 @@ SETTINGS = {
     "max_wal_size": "4GB",
     "random_page_cost": "1.1",
     "jit": "off",
+    # In files of the data folder. systemd's RemoveIPC deletes the usual kind when its account logs out.
+    "dynamic_shared_memory_type": "mmap",
     "client_connection_check_interval": "1s",  # a killed process's statement lets go of its locks
 }
 
@@ -67,6 +71,7 @@ class Server:
             self._check_reach()
             if not self.home.database.exists():
                 self._initialise()
+            self._forget_another_homes_server()
             deadline = time.monotonic() + PATIENCE_S
             failures = 0
             while (state := self._ping()) != Ping.OK:
@@ -77,7 +82,10 @@ class Server:
                     failures += 1
                     self._launch()
                 if failures > MOST_LAUNCHES or time.monotonic() > deadline:
-                    raise Refusal(f"PostgreSQL did not start: see {self.home.logs / 'database.log'}.")
+                    log = self.home.logs / "database.log"
+                    said = re.findall(r"(?:FATAL|PANIC): +(.*)", log.read_text(errors="replace")[-5000:])
+                    cause = f" ({said[-1]})" if said else ""
+                    raise Refusal(f"PostgreSQL did not start{cause}: see {log}.")
                 time.sleep(0.01)
 
     def stop(self) -> None:
@@ -130,6 +138,18 @@ class Server:
                 f"{self.home.path}: choose another EUDIO_HOME, or run Eudio as an ordinary user."
             )
         self.home.path.chmod(self.home.path.stat().st_mode | 0o011)
+
+    def _forget_another_homes_server(self) -> None:
+        """A copy of a running home names the original's server in its lock files, and so would never start."""
+        pid_file = self.home.database / "postmaster.pid"
+        with suppress(OSError, ValueError):
+            _, folder, *_ = pid_file.read_text().splitlines()
+            if Path(folder).samefile(self.home.database):
+                return
+            note = f"{self.home.path} was copied while in use, which is safe only for a snapshot. Prefer a backup."
+            print(note, file=sys.stderr)
+            pid_file.unlink()
+            (self.home.sockets / ".s.PGSQL.5432.lock").unlink(missing_ok=True)
 
     def _initialise(self) -> None:
         draft = self.home.path / "database.new"

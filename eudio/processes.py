@@ -47,6 +47,10 @@ def children(parts: Collection[str], listener: socket.socket | None) -> list[Chi
     return found
 
 
+def preparer() -> Child:
+    return _child("preparer", *PYTHON, "eudio.background", stop_signal=signal.SIGKILL)
+
+
 def _child(name: str, *command: Any, **options: Any) -> Child:
     return Child(name, command, settings.HOME.logs / f"{name.replace(' ', '-')}.log", **options)
 

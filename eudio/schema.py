@@ -12,6 +12,8 @@ from core.errors import Refusal
 from eudio.backups import rotation
 from eudio.models import Backup
 
+# Earlier servers would leave out, without a word, the constraints that count two empty values as equal.
+OLDEST_SERVER = 15
 OLDEST_CARTRIDGE = (4, 2, 0)
 
 
@@ -50,6 +52,8 @@ def stamp() -> tuple[int, int]:
 
 
 def _check_server() -> None:
+    if (major := connection.pg_version // 10_000) < OLDEST_SERVER:  # type: ignore[attr-defined]
+        raise Refusal(f"The database server is PostgreSQL {major}, and Eudio needs {OLDEST_SERVER} or later.")
     with connection.cursor() as cursor:
         cursor.execute(
             "SELECT current_setting('server_encoding'), installed_version, default_version "

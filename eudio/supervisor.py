@@ -31,15 +31,22 @@ class Child:
         self.started = 0.0
         self.early_deaths = 0
 
+    @property
+    def is_running(self) -> bool:
+        return self.process is not None and self.process.poll() is None
+
     def keep_running(self) -> None:
+        if self.is_running:
+            return
         if self.process is not None:
-            if self.process.poll() is None:
-                return
             self.kill()
             self.early_deaths = self.early_deaths + 1 if time.monotonic() - self.started < EARLY_DEATH_S else 0
             if self.early_deaths >= MOST_EARLY_DEATHS:
                 raise Refusal(f"The {self.name} keeps stopping: see {self.log}.")
             print(f"The {self.name} stopped; starting it again.", file=sys.stderr)
+        self.start()
+
+    def start(self) -> None:
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
                 self.command,

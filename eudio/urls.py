@@ -24,4 +24,4 @@ urlpatterns = [
     path("api/docs/", login_required(SpectacularSwaggerView.as_view(url_name="schema")), name="api-docs"),
     path("health/", health.view),
 ]
-handler403, handler404 = error_pages.forbidden, error_pages.not_found
+handler403, handler404, handler500 = error_pages.forbidden, error_pages.not_found, error_pages.failed

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Any
 
 from django.db import transaction
@@ -78,13 +79,25 @@ class ServiceSerializer(Strict, serializers.ModelSerializer):
             return self.store(fresh, validated_data)
 
     def store(self, row: Any, given: dict[str, Any]) -> Any:
-        for name, value in given.items():
-            setattr(row, name, value)
-        writable = {field.source for field in self.fields.values() if not field.read_only}
-        row.full_clean(exclude=[field.name for field in row._meta.fields if field.name not in writable])
+        self.drafted(row, given).validate_unique(exclude=self._not_writable)
+        row.validate_constraints(exclude=self._not_writable)
         self.save_with(row)
         row.refresh_from_db()
         return row
+
+    def drafted(self, row: Any, given: dict[str, Any]) -> Any:
+        """The row with these values, checked as far as it can be without the database."""
+        for name, value in given.items():
+            setattr(row, name, value)
+        relations = {field.name for field in row._meta.fields if field.is_relation}
+        row.full_clean(exclude=self._not_writable | relations, validate_unique=False, validate_constraints=False)
+        return row
+
+    @cached_property
+    def _not_writable(self) -> set[str]:
+        model: Any = self.Meta.model
+        writable = {field.source for field in self.fields.values() if not field.read_only}
+        return {field.name for field in model._meta.fields} - writable
 
     def _editable(self, row: Any) -> dict[str, Any]:
         return {name: value for name, value in self.to_representation(row).items() if not self.fields[name].read_only}

@@ -1,12 +1,15 @@
 """Many rows in one request. Each takes the way of a single one, and all share a transaction."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 from django.db import transaction
 from rest_framework import exceptions, status
+from rest_framework.relations import PrimaryKeyRelatedField
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.serializers import Serializer
 
 from core import events, locks
 from core.api.errors import handle_exception
@@ -83,6 +86,24 @@ def each(rows: Any, work: Callable[[Any], Answer]) -> list[Answer]:
     if faults:
         raise BadRows(faults, len(rows))
     return answers
+
+
+def read_related_once(reader: Serializer, rows: list[Any]) -> None:
+    """For an endpoint with a faster way of its own. The reader then makes one query for each field, not each row."""
+    for name, field in reader.fields.items():
+        if isinstance(field, PrimaryKeyRelatedField) and (offered := field.get_queryset()) is not None:
+            keys = {row[name] for row in rows[:MOST_ROWS] if isinstance(row, dict) and type(row.get(name)) is int}
+            known = offered.in_bulk([key for key in keys if 0 < key < 2**63])
+            vars(field)["to_internal_value"] = partial(_related, known, field.to_internal_value)
+
+
+def _related(known: dict[int, Any], look_up: Callable[[Any], Any], key: Any) -> Any:
+    return known[key] if type(key) is int and key in known else look_up(key)
+
+
+def created(view: Any, rows: Sequence[Any]) -> Response:
+    stored = view.get_queryset().in_bulk([row.pk for row in rows])
+    return Response(view.get_serializer([stored[row.pk] for row in rows], many=True).data, status.HTTP_201_CREATED)
 
 
 @transaction.atomic

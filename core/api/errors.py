@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from core import editing
 from core.editing import Conflict
 from core.errors import Refusal
+from core.waiting import NotYet
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
@@ -18,6 +19,9 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
 
     if isinstance(error, Conflict):
         return Response({"detail": str(error), "current": error.current}, status.HTTP_409_CONFLICT)
+    if isinstance(error, NotYet):
+        answer = {"detail": str(error), "job": error.job.id}
+        return Response(answer, status.HTTP_503_SERVICE_UNAVAILABLE, headers={"Retry-After": "10"})
     if isinstance(error, Refusal):
         error = exceptions.ValidationError({"detail": str(error)})
     elif isinstance(error, ValidationError):

@@ -12,7 +12,7 @@ from django.db import Error, connection, transaction
 from django.db.models import F, QuerySet, TextField, Value
 from django.db.models.functions import Concat, Now
 
-from core import audit
+from core import audit, disk
 from core.errors import Refusal
 from core.jobs.kinds import KINDS
 from core.locks import Lock
@@ -69,7 +69,10 @@ def run(job_id: int, show: Callable[[float, str], None] | None = None) -> None:
             if _is_passing(error):
                 raise  # the sweep takes the job up again
             logger.exception("Job %s failed", job.id)
-            claim.end(Job.State.FAILED, f"An unexpected {type(error).__name__} stopped the job: {error}")
+            message = f"An unexpected {type(error).__name__} stopped the job: {error}"
+            if disk.is_full_behind(error):
+                message = "The disk is full. Free some space, and run the job again."
+            claim.end(Job.State.FAILED, message)
         finally:
             _current.reset(entered)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import TypeVar
 
-from core.errors import Refusal
+from core.errors import Refusal, attempted
 from core.parallel import batched, parallel_map
 from core.tables.rows import Row
 
@@ -30,10 +30,4 @@ def parse_rows(
 
 
 def _parse_batch(parse: Callable[[Row], Parsed], rows: list[Row]) -> list[Parsed | Refusal]:
-    answers: list[Parsed | Refusal] = []
-    for row in rows:
-        try:
-            answers.append(Refusal(row.fault) if row.fault else parse(row))
-        except Refusal as refusal:
-            answers.append(Refusal(str(refusal)))  # without the traceback, which would keep its frames alive
-    return answers
+    return [Refusal(row.fault) if row.fault else attempted(parse, row) for row in rows]

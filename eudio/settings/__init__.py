@@ -1,4 +1,5 @@
 import gc
+import os
 from datetime import timedelta
 from importlib.util import find_spec
 from pathlib import Path
@@ -20,6 +21,9 @@ gc.set_threshold(100_000)
 ROOT = Path(__file__).resolve().parents[2]
 SECRET_KEY = HOME.secret_key()
 DEBUG = False
+if not os.access(ROOT, os.W_OK):
+    # numba keeps what it compiles beside the source or under HOME, and raises where it can write to neither.
+    os.environ.setdefault("NUMBA_CACHE_DIR", str(HOME.path / "compiled"))
 
 INSTALLED_APPS = [
     "eudio",
@@ -48,6 +52,7 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "eudio.error_pages.refuse_nul",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -57,6 +62,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "pghistory.middleware.HistoryMiddleware",
     "core.audit.middleware",
+    "core.waiting.middleware",
     "axes.middleware.AxesMiddleware",
 ]
 
@@ -107,7 +113,6 @@ assert _plotly and _plotly.origin
 STATICFILES_DIRS = [("plotly", Path(_plotly.origin).parent / "package_data")]
 WHITENOISE_USE_FINDERS = True
 
-# An experiment's page posts some twenty fields for each flask.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
 # Apart from uploaded files: a thousand molfiles, or a million readings.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 25 * 10**6

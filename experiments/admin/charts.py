@@ -12,7 +12,6 @@ from experiments.models import Assay, ReferenceLevel, Result, Run
 from experiments.services.relations import Series
 
 COLOURS = (INHIBITOR, ACCELERATOR, "#e08a1e", "#3b82f6", "#e0527a", "#84a51b", "#a16240", "#22b8cf")
-MOST_POINTS = 500
 MOST_NAMED_BARS = 150
 MOST_CURVES = 12
 
@@ -34,15 +33,11 @@ def curves(runs: Sequence[Run], duration_h: float | None) -> SafeString:
         name = solution(run)
         if name not in colours:
             colours[name] = next(palette)
-        last = len(run.times_h) - 1
-        points = [*range(0, last, last // MOST_POINTS + 1), last]
         traces.append(
             {
-                "x": [run.times_h[at] for at in points],
-                "y": [
-                    per_gram(run.volumes_ml[at], run.chip_mass_g, run.temperature_c, run.pressure_hpa) for at in points
-                ],
-                "mode": "lines+markers" if last < 40 else "lines",
+                "x": run.times_h,
+                "y": [per_gram(one, run.chip_mass_g, run.temperature_c, run.pressure_hpa) for one in run.volumes_ml],
+                "mode": "lines+markers" if len(run.times_h) <= 40 else "lines",
                 "name": label(name),
                 "legendgroup": label(name),
                 "showlegend": name not in shown,

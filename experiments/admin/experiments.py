@@ -83,7 +83,9 @@ def _has_readings(experiment: Experiment) -> bool:
 def _measurements(request: HttpRequest, experiment: Experiment) -> list[Panel]:
     """What sign-off locks."""
     runs = list(
-        experiment.runs.select_related("evaluation", "batch__compound").prefetch_related("components__batch__compound")
+        experiment.runs.outlined()
+        .select_related("evaluation", "batch__compound")
+        .prefetch_related("components__batch__compound")
     )
     flasks = Panel("Each flask", run_table(runs))
     if not any(run.has_readings for run in runs):
@@ -139,7 +141,7 @@ class ExperimentAdmin(Admin):
             who = experiment.signed_off_by or "a command"
             state = f"Signed off by {who} on {timezone.localdate(experiment.signed_off_at)}, and locked."
         shown = [self.facts(experiment, State=state), *_measurements(request, experiment)]
-        if measured := list(experiment.runs.filter(times_h__len__gt=0).select_related("batch__compound")):
+        if measured := list(experiment.runs.outlined().filter(times_h__len__gt=0).select_related("batch__compound")):
             shown.append(Panel("Curves", charts.curves(measured, experiment.assay.protocol.duration_h)))
         if attachments := list(experiment.attachments.select_related("file", "run")):
             lines = [

@@ -145,6 +145,7 @@ class RunAdmin(Admin):
         bench.delete_run(run)
 
     def panels(self, request: HttpRequest, run: Run) -> list[Panel]:
+        run = Run.objects.outlined().get(id=run.id)
         defaults = {run_columns.label_of(name): run.shown(name) for name in run.defaults}
         shown = [
             Panel("Evaluation", run_table([run])),

@@ -1,5 +1,10 @@
+from collections import defaultdict
+from collections.abc import Callable
+from functools import cache, cached_property
 from typing import Any
 
+from django.db import transaction
+from django.db.models import Prefetch, prefetch_related_objects
 from django.http import HttpResponseBase
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status, viewsets
@@ -8,7 +13,8 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core import files
+from core import events, files, locks
+from core.api import bulk
 from core.api.base import ServiceSerializer, Strict, validated
 from core.api.forms import serializer_for
 from core.api.imports import import_action
@@ -16,7 +22,9 @@ from core.errors import Refusal
 from core.tables.columns import plain
 from experiments.forms import AttachmentForm, ReopenForm
 from experiments.models import Attachment, Experiment, Protocol, Run, RunComponent
+from experiments.models.bench import CURVE, MOST_IN_OUTLINE
 from experiments.services import bench, bench_sheet, evaluation, run_columns
+from registry.models import Batch
 from registry.services import lookup
 
 SIGN_OFF = "experiments.sign_off_experiment"
@@ -58,12 +66,32 @@ class FlaskSerializer(ServiceSerializer):
     )
     volume_ml_per_g = serializers.FloatField(source="evaluation.volume_ml_per_g", read_only=True, allow_null=True)
     ie = serializers.FloatField(source="evaluation.ie", read_only=True, allow_null=True)
+    readings = serializers.SerializerMethodField(
+        help_text=f"Their number. Beyond {MOST_IN_OUTLINE:,}, a list gives null for the curve: read `runs/ID/`."
+    )
     flags = serializers.ListField(source="evaluation.flags", child=serializers.CharField(), read_only=True)
 
     class Meta:
         model = Run
         exclude = ["experiment"]
+        extra_kwargs = {name: {"allow_null": True} for name in CURVE}
         validators: list[Any] = []
+
+    @cached_property
+    def _batch(self) -> Callable[[str], Batch]:
+        """Replicates name the same few compounds."""
+        return cache(lookup.batch)
+
+    def get_readings(self, run: Run) -> int:
+        return run.stored_readings or len(run.times_h)
+
+    def to_representation(self, run: Run) -> dict[str, Any]:
+        return super().to_representation(run) | (dict.fromkeys(CURVE) if run.is_thinned else {})
+
+    def to_internal_value(self, data: Any) -> Any:
+        # A row of a list may be sent back whole.
+        is_listed = isinstance(data, dict) and all(data.get(name, "") is None for name in CURVE)
+        return super().to_internal_value({key: data[key] for key in data if key not in CURVE} if is_listed else data)
 
     def get_mass_to_weigh_g(self, run: Run) -> float | None:
         return next(iter(bench_sheet.masses_g(run)), None)
@@ -75,9 +103,11 @@ class FlaskSerializer(ServiceSerializer):
         return {measure: ie for measure, (ie, _) in run.evaluation.efficiencies.items()}
 
     def validate(self, given: dict[str, Any]) -> dict[str, Any]:
+        if any(given.get(name, "") is None for name in CURVE):
+            raise Refusal("A curve needs both its times and its volumes.")
         text = given.pop("compound", None)
         if text and "batch" not in given:
-            given["batch"] = None if plain(text) in run_columns.REFERENCE else lookup.batch(text)
+            given["batch"] = None if plain(text) in run_columns.REFERENCE else self._batch(text)
         if "batch" not in given and self.instance is None:
             raise Refusal(f"Flask {given.get('flask')}: name its compound, or `reference`.")
         return given
@@ -111,8 +141,46 @@ class RunViewSet(viewsets.ModelViewSet):
 
     import_file = import_action("runs")
 
+    def get_queryset(self) -> Any:
+        runs: Any = super().get_queryset()
+        return runs if self.detail else runs.outlined()
+
+    @transaction.atomic
+    def create_many(self, request: Request) -> Response:
+        if not isinstance(request.data, list):
+            return self.create(request)
+        locks.alone()  # its rows may belong to several assays, in any order
+        reader, by_experiment = RunSerializer(), defaultdict[Experiment, dict[str, Run]](dict)
+        bulk.read_related_once(reader, request.data)
+        taken = cache(
+            lambda experiment: {flask.casefold() for flask in experiment.runs.values_list("flask", flat=True)}
+        )
+
+        def read(row: Any) -> Run:
+            given = reader.run_validation(row)
+            experiment = given["experiment"]
+            if experiment.signed_off_at:
+                raise Refusal(bench.locked_message(experiment))
+            run = reader.drafted(Run(), _as_curve(given, experiment.assay.protocol))
+            bench.complete(run, experiment.assay.protocol)
+            label = run.flask.casefold()
+            if label in taken(experiment) or by_experiment[experiment].setdefault(label, run) is not run:
+                raise Refusal(f"Two flasks are labelled '{label}'.")
+            return run
+
+        runs = bulk.each(request.data, read)
+        with events.gathered():
+            for experiment, own in by_experiment.items():
+                bench.save_experiment(experiment, list(own.values()))
+        return bulk.created(self, runs)
+
     def perform_destroy(self, run: Run) -> None:
         bench.delete_run(run)
+
+
+def _outlined_runs() -> Prefetch:
+    runs = Run.objects.outlined().select_related("evaluation", "batch__compound")
+    return Prefetch("runs", runs.prefetch_related("components__batch__compound"))
 
 
 class ExperimentSerializer(ServiceSerializer):
@@ -128,6 +196,10 @@ class ExperimentSerializer(ServiceSerializer):
 
     def get_flags(self, experiment: Experiment) -> list[str]:
         return evaluation.warnings(experiment)
+
+    def to_representation(self, experiment: Experiment) -> dict[str, Any]:
+        prefetch_related_objects([experiment], _outlined_runs())
+        return super().to_representation(experiment)
 
     def store(self, experiment: Experiment, given: dict[str, Any]) -> Experiment:
         flasks = given.pop("runs", [])
@@ -148,7 +220,7 @@ class AttachmentSerializer(serializers.ModelSerializer):
 
 class ExperimentViewSet(viewsets.ModelViewSet):
     queryset = Experiment.objects.select_related("references", "assay__protocol", "signed_sheet").prefetch_related(
-        "runs__evaluation", "runs__batch__compound", "runs__components__batch__compound"
+        _outlined_runs()
     )
     serializer_class = ExperimentSerializer
     filterset_fields = ["assay", "name"]

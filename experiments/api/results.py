@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.db import transaction
 from django.http import HttpResponseBase
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers, viewsets
@@ -7,6 +8,8 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from core import locks
+from core.api import bulk
 from core.api.base import ServiceSerializer, Strict
 from core.api.filters import refuse_unknown
 from core.api.forms import parameters_for
@@ -73,12 +76,24 @@ class ContradictionSerializer(serializers.Serializer):
 class ResultViewSet(viewsets.ModelViewSet):
     """Reported results can be written. Measured ones follow from their runs."""
 
-    queryset = Result.objects.select_related("compound")
+    queryset = Result.objects.select_related("compound").prefetch_related("components__compound")
     serializer_class = ResultSerializer
     filterset_fields = ["assay", "assay__name", "compound", "origin", "signed_off"]
     permission = None
 
     import_file = import_action("results")
+
+    @transaction.atomic
+    def create_many(self, request: Request) -> Response:
+        if not isinstance(request.data, list):
+            return self.create(request)
+        locks.alone()  # its rows may belong to several assays, in any order
+        bulk.read_related_once(reader := ResultSerializer(), request.data)
+        new = bulk.each(
+            request.data, lambda row: results.prepared(reader.drafted(Result(), reader.run_validation(row)))
+        )
+        results.add_reported(new)
+        return bulk.created(self, new)
 
     def perform_destroy(self, result: Result) -> None:
         results.delete_reported(result)

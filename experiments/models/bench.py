@@ -6,6 +6,7 @@ from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import F, Q
+from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
 from core import audit
@@ -33,6 +34,8 @@ RUN_RANGES = {
     "resistance_ohm": Range("The polarisation resistance", 0, 1e15, "Ω", above=True),
 }
 MEASURES = {Measure.MASS_LOSS: "mass_loss_mg", Measure.CURRENT: "current_uA", Measure.RESISTANCE: "resistance_ohm"}
+CURVE = ("times_h", "volumes_ml")
+MOST_IN_OUTLINE = 1000
 
 
 def has_measurements() -> Q:
@@ -92,6 +95,32 @@ class Experiment(models.Model):
         return self.name
 
 
+class RunQuerySet(models.QuerySet["Run"]):
+    def whole(self) -> "RunQuerySet":
+        return self.defer(None)
+
+    def outlined(self) -> "RunQuerySet":
+        """With a long curve thinned by the database to even steps, and its last reading."""
+        thinned = f"""
+            CASE WHEN cardinality(times_h) <= {MOST_IN_OUTLINE} THEN ARRAY[times_h, volumes_ml] ELSE (
+                SELECT ARRAY[array_agg(time ORDER BY place), array_agg(volume ORDER BY place)]
+                FROM (SELECT cardinality(times_h) OFFSET 0) AS curve(total),
+                    unnest(times_h, volumes_ml) WITH ORDINALITY AS reading(time, volume, place)
+                WHERE mod(place - 1, total / {MOST_IN_OUTLINE} + 1) = 0 OR place = total
+            ) END
+        """
+        outline = RawSQL(thinned, [], ArrayField(ArrayField(models.FloatField())))
+        count = models.Func("times_h", function="cardinality", output_field=models.IntegerField())
+        return self.annotate(**{"outline": outline, "stored_readings": count})
+
+
+class RunManager(models.Manager.from_queryset(RunQuerySet)):  # type: ignore[misc]
+    """A curve may have megabytes, so it is loaded only once it is read."""
+
+    def get_queryset(self) -> RunQuerySet:
+        return RunQuerySet(self.model, using=self._db).defer(*CURVE)
+
+
 @audit.tracked(creation=True)
 class Run(Entered):
     """One flask: a reference, or a solution of one or more batches."""
@@ -126,6 +155,10 @@ class Run(Entered):
     operator = models.CharField(blank=True)
     notes = models.TextField(blank=True)
     excluded_because = models.TextField(blank=True, help_text="A reason here leaves the flask out of the results.")
+
+    objects = RunManager()
+    # Known only for a row that `outlined` gave.
+    stored_readings = 0
 
     class Meta:
         ordering = ["id"]
@@ -173,6 +206,19 @@ class Run(Entered):
         return {
             measure: getattr(self, field) for measure, field in MEASURES.items() if getattr(self, field) is not None
         }
+
+    @property
+    def outline(self) -> list[list[float]]:
+        return [self.times_h, self.volumes_ml]
+
+    @outline.setter
+    def outline(self, curve: list[list[float]]) -> None:
+        self.times_h, self.volumes_ml = curve or ([], [])
+
+    @property
+    def is_thinned(self) -> bool:
+        """If so, its curve is for showing, and must never be stored."""
+        return self.stored_readings > MOST_IN_OUTLINE
 
     @property
     def has_readings(self) -> bool:

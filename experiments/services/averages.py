@@ -20,7 +20,7 @@ AVERAGED = ("value", "sd", "n", "standard_error", "power_db", "date", "flags", "
 
 def refresh(assay: Assay) -> None:
     experiments = {one.id: one for one in Experiment.objects.filter(assay=assay).select_related("references")}
-    runs = Run.objects.filter(experiment__assay=assay).defer("times_h", "volumes_ml", "extra", "notes")
+    runs = Run.objects.filter(experiment__assay=assay).defer("extra", "notes")
     solutions, references = defaultdict(list), defaultdict(list)
     for run in runs.select_related("evaluation", "batch__compound").prefetch_related("components__batch"):
         run.experiment = experiments[run.experiment_id]

@@ -6,20 +6,29 @@ from collections.abc import Sequence
 
 from django.core.files import File
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, TextField
+from django.db.models.functions import MD5, Cast
 from django.utils import timezone
 
 from core import audit, bulk, files
 from core.editing import Conflict
 from core.errors import Refusal
+from core.events import Event
 from experiments.models import Assay, Attachment, Experiment, Protocol, Run, RunComponent, SignedSheet
 from experiments.models.assays import TIME
-from experiments.models.bench import RUN_RANGES, VOLUME, has_measurements
+from experiments.models.bench import CURVE, RUN_RANGES, VOLUME, has_measurements
 from experiments.models.entered import AMOUNT_RANGES
 from experiments.services import bench_sheet, components, doses, evaluation
 
-MOST_READINGS = 200_000
+MOST_READINGS, MOST_FLASKS = 200_000, 5000
 STORED_FIELDS = [field.name for field in Run._meta.concrete_fields if not field.primary_key]
+BESIDE_CURVE = [name for name in STORED_FIELDS if name not in CURVE]
+
+# A request that changes or deletes many flasks gathers these, and so evaluates each experiment once.
+flasks_changed: Event[Experiment] = Event()
+flasks_changed.handled_by(
+    lambda experiment: evaluation.refresh(Assay.objects.get(experiments=experiment), [experiment.id])
+)
 
 
 def locked_message(experiment: Experiment) -> str:
@@ -61,10 +70,17 @@ def save_experiment(experiment: Experiment, runs: Sequence[Run] = ()) -> None:
     faults += [f"Two flasks are labelled '{label}'." for label, count in labels.items() if count > 1]
     if faults:
         raise Refusal(" ".join(faults))
-    bulk.update_rows(Run, [run for run in runs if run.id], STORED_FIELDS)
+    adds_flasks = not all(run.id for run in runs)
+    if adds_flasks and labels.total() > MOST_FLASKS:
+        raise Refusal(f"An experiment may have {MOST_FLASKS:,} flasks at most: make several.")
+    bulk.update_rows(Run, [run for run in runs if run.id and not run.is_thinned], STORED_FIELDS)
+    bulk.update_rows(Run, [run for run in runs if run.is_thinned], BESIDE_CURVE)
     bulk.insert_rows(Run, [run for run in runs if not run.id])
     components.store(runs)
-    evaluation.refresh(experiment.assay, [experiment.id])
+    if adds_flasks:
+        evaluation.refresh(experiment.assay, [experiment.id])
+    else:
+        flasks_changed.announce(experiment)
     if former and former != experiment.assay:
         evaluation.refresh(former)
 
@@ -141,7 +157,7 @@ def delete_run(run: Run) -> None:
     if Run.objects.filter(has_measurements(), id=run.id, excluded_because="").exists():
         raise Refusal("The flask has readings: exclude it with a reason first, which is usually enough.")
     run.delete()
-    evaluation.refresh(experiment.assay, [experiment.id])
+    flasks_changed.announce(experiment)
 
 
 @transaction.atomic
@@ -152,7 +168,8 @@ def delete_experiment(experiment: Experiment) -> None:
 
 def fingerprint(experiment: Experiment) -> str:
     """Changes with anything that is recorded in the experiment."""
-    recorded = [experiment.assay_id, experiment.name, experiment.date, *experiment.runs.values_list()]
+    recorded = [experiment.assay_id, experiment.name, experiment.date]
+    recorded += experiment.runs.values_list("id", *BESIDE_CURVE, *(MD5(Cast(name, TextField())) for name in CURVE))
     recorded += RunComponent.objects.filter(run__experiment=experiment).values_list()
     return hashlib.sha256(repr(recorded).encode()).hexdigest()
 

@@ -92,7 +92,7 @@ def _line(run: Run, protocol: Protocol, hazards: Mapping[int, Hazards]) -> Sheet
 def _todays(experiment: Experiment) -> BenchSheet:
     assay, protocol = experiment.assay, experiment.assay.protocol
     runs = experiment.runs.select_related("batch__compound").prefetch_related("components__batch__compound")
-    flasks = list(runs.defer("times_h", "volumes_ml"))
+    flasks = list(runs)
     hazards = safety.of({part.batch.compound for run in flasks for part in (run, *run.further) if part.batch})
     copied = ("medium", "volume_ml", "ph", "ph_tolerance", "duration_h", "temperature_c", "salt_M")
     return BenchSheet(

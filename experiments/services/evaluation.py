@@ -1,6 +1,7 @@
 """Works out what follows from runs. Every write to the bench's records ends here, in its own transaction."""
 
 import json
+from array import array
 from collections.abc import Collection, Sequence
 from dataclasses import astuple
 from itertools import groupby
@@ -24,8 +25,11 @@ from experiments.models import (
     Run,
     RunEvaluation,
 )
+from experiments.models.bench import CURVE
 from experiments.services import averages
 from registry.chemistry import parents
+
+CURVES_AT_A_TIME = 7
 
 results_changed: Event[Assay] = Event()
 
@@ -64,14 +68,13 @@ def refresh(assay: Assay, experiment_ids: Sequence[int] = ()) -> None:
 
 
 def _evaluate_runs(assay: Assay, experiment_ids: Sequence[int]) -> None:
-    usual = assay.protocol.conditions
     runs = Run.objects.filter(experiment__in=experiment_ids).select_related("batch").order_by("experiment", "id")
     evaluated, levels = [], []
     for experiment_id, group in groupby(
         runs.prefetch_related("components__batch").iterator(100), lambda run: run.experiment_id
     ):
         together = list(group)
-        evaluations, references = flasks.evaluate(list(map(flask_of, together)), usual, assay.protocol.ph_tolerance)
+        evaluations, references = evaluate(together, assay.protocol)
         for run, found in zip(together, evaluations, strict=True):
             efficiencies = {measure: (ie, astuple(sample)) for measure, (ie, sample) in found.efficiencies.items()}
             figures = (
@@ -90,11 +93,20 @@ def _evaluate_runs(assay: Assay, experiment_ids: Sequence[int]) -> None:
     bulk.copy_rows(ReferenceLevel, "experiment_id, mean, sd, n, conditions", levels)
 
 
-def flask_of(run: Run) -> flasks.Flask:
+def evaluate(runs: Sequence[Run], protocol: Protocol) -> tuple[list[flasks.FlaskEvaluation], list[flasks.References]]:
+    """For the stored runs of one experiment. Their curves are held as plain arrays, a quarter of the size of lists."""
+    stored = Run.objects.filter(experiment=runs[0].experiment_id).values_list("id", *CURVE)
+    curves = {
+        key: (array("d", times), array("d", volumes)) for key, times, volumes in stored.iterator(CURVES_AT_A_TIME)
+    }
+    return flasks.evaluate([_flask(run, *curves[run.id]) for run in runs], protocol.conditions, protocol.ph_tolerance)
+
+
+def _flask(run: Run, times_h: Sequence[float], volumes_ml: Sequence[float]) -> flasks.Flask:
     return flasks.Flask(
         solution=run.solution,
-        times_h=run.times_h,
-        volumes_ml=run.volumes_ml,
+        times_h=times_h,
+        volumes_ml=volumes_ml,
         chip_mass_g=run.chip_mass_g,
         conditions=Conditions(run.ph_before, run.temperature_c, run.evaluated_at_h, run.salt_M),
         pressure_hpa=run.pressure_hpa,

@@ -69,7 +69,7 @@ class Line:
 
 
 def _runs(experiment: Experiment) -> QuerySet[Run]:
-    return experiment.runs.select_related("batch__compound").prefetch_related("components__batch__compound")
+    return experiment.runs.outlined().select_related("batch__compound").prefetch_related("components__batch__compound")
 
 
 def lines(experiment: Experiment) -> list[Line]:
@@ -120,13 +120,13 @@ def _cells(run: Run) -> dict[str, str]:
 @transaction.atomic
 def save(experiment: Experiment, typed: list[Line]) -> None:
     """Stores the cells that differ from what the page showed. A `Conflict` brings the lines to show again."""
-    if len(typed) > MOST_ROWS:
-        raise Refusal(f"The grid takes {MOST_ROWS:,} flasks at most: import a file.")
     evaluation.lock(experiment.assay)
     stored = _runs(experiment).in_bulk() if experiment.id else {}
     edits = [
         {name: cell.strip() for name, cell in line.cells.items() if cell != line.shown.get(name, "")} for line in typed
     ]
+    if sum(map(bool, edits)) > MOST_ROWS:
+        raise Refusal(f"The grid changes {MOST_ROWS:,} flasks at a time: import a file.")
     _refuse_conflicts(typed, edits, stored)
     mark = values.decimal_mark(cell for edit in edits for whole in edit.values() for cell in whole.split(" + "))
     finder = naming.BatchFinder()

@@ -10,7 +10,7 @@ from typing import Any
 from django import forms
 
 from core import bulk, imports
-from core.errors import Refusal
+from core.errors import Refusal, attempted
 from core.imports import RowOutcome, Status
 from core.tables.choices import Choices, Doubt
 from core.tables.columns import Column
@@ -199,10 +199,16 @@ class ResultImporter(imports.Importer[dict[str, Any]]):
         }
 
     def write(self, batch: Sequence[tuple[Row, dict[str, Any]]]) -> Iterator[RowOutcome]:
-        new = []
-        for row, fields in batch:
+        new, measured = [], [attempted(self._measured, row) for row, _ in batch]
+        # Only now, so that a row which has no usable value registers nothing.
+        self.finder.prepare(
+            [row for (row, _), one in zip(batch, measured, strict=True) if not isinstance(one, Refusal)]
+        )
+        for (row, fields), found in zip(batch, measured, strict=True):
             try:
-                result = self._result(row, fields)
+                if isinstance(found, Refusal):
+                    raise found
+                result = self._result(row, fields, *found)
             except Refusal as refusal:
                 yield RowOutcome(Status.REJECTED, str(refusal))
                 continue
@@ -214,7 +220,7 @@ class ResultImporter(imports.Importer[dict[str, Any]]):
         bulk.insert_rows(Result, new)
         components.store(new)
 
-    def _result(self, row: Row, fields: dict[str, Any]) -> Result:
+    def _measured(self, row: Row) -> tuple[Assay, float, float | None]:
         if not row.given("ie"):
             quantities.value_and_sd(row, self._assay_as_it_will_be(row))  # before an assay is made for it
         assay = self.assays.assay_of(row)
@@ -222,7 +228,9 @@ class ResultImporter(imports.Importer[dict[str, Any]]):
             evaluation.lock(assay)
             stored = assay.results.prefetch_related("components")
             self.reports[assay] = Reports((*_identity(one), one.extra) for one in stored)
-        value, sd = quantities.value_and_sd(row, assay)
+        return assay, *quantities.value_and_sd(row, assay)
+
+    def _result(self, row: Row, fields: dict[str, Any], assay: Assay, value: float, sd: float | None) -> Result:
         result = Result(assay=assay, value=value, sd=sd, **fields, **self._component(row))
         result.extra |= self.assays.not_held(row, assay) | quantities.unused(row, assay)
         result.further = [ResultComponent(**self._component(one)) for one in components.further_rows(row)]

@@ -1,12 +1,13 @@
 """Reported results, and how all results follow a change in the registry."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from math import isfinite, sqrt
 from typing import Any
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
+from core import bulk
 from core.errors import Refusal
 from experiments.efficiency.averaging import power_db
 from experiments.models import Assay, Experiment, Result, ResultComponent, Run
@@ -45,6 +46,24 @@ def complete(result: Result) -> None:
     result.flags += [substances.MIXTURE] if result.is_mixture and not result.further else []
 
 
+def prepared(result: Result) -> Result:
+    """Completed, and of the compounds that a merge has kept."""
+    for part in (result, *result.further):
+        part.compound, part.form = part.compound.merged_into or part.compound, form_names.read_salt(part.form)
+    complete(result)
+    return result
+
+
+@transaction.atomic
+def add_reported(new: Sequence[Result]) -> None:
+    """Each has been `prepared` under a lock that keeps merges away."""
+    evaluation.lock(*(affected := {result.assay for result in new}))
+    bulk.insert_rows(Result, new)
+    components.store(new)
+    for assay in affected:
+        evaluation.results_changed.announce(assay)
+
+
 @transaction.atomic
 def save_reported(result: Result) -> None:
     affected = {result.assay, *Assay.objects.filter(results=result.id or 0)}
@@ -53,10 +72,8 @@ def save_reported(result: Result) -> None:
         raise Refusal(f"{result.assay} measures another quantity.")
     for part in (result, *result.further):
         # Read under the lock, which a merge cannot hold at the same time.
-        stored = Compound.objects.get(id=part.compound_id)
-        part.compound, part.form = stored.merged_into or stored, form_names.read_salt(part.form)
-    complete(result)
-    result.save()
+        part.compound = Compound.objects.get(id=part.compound_id)
+    prepared(result).save()
     components.store([result])
     for assay in affected:
         evaluation.results_changed.announce(assay)
@@ -133,7 +150,11 @@ def _refresh(assays: Iterable[Assay], compounds: list[Compound]) -> None:
 
 def runs_of(result: Result) -> list[Run]:
     """The flasks of a measured result, the excluded and incomplete ones too."""
-    runs = Run.objects.filter(id__in=result.run_ids).select_related("experiment", "evaluation", "batch__compound")
+    runs = (
+        Run.objects.outlined()
+        .filter(id__in=result.run_ids)
+        .select_related("experiment", "evaluation", "batch__compound")
+    )
     return list(runs.prefetch_related("components__batch__compound"))
 
 

@@ -123,7 +123,9 @@ class Drafts:
         if key not in self.experiments:
             if experiment := self.stored.get(key):
                 runs = list(
-                    experiment.runs.select_related("batch__compound").prefetch_related("components__batch__compound")
+                    experiment.runs.whole()
+                    .select_related("batch__compound")
+                    .prefetch_related("components__batch__compound")
                 )
             else:
                 experiment, runs = Experiment(assay=self.assay, name=entry.experiment), []

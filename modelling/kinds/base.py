@@ -112,6 +112,9 @@ class Kind(ABC):
     def matrix(self, rows: Sequence[DatasetRow], pool: str, names: Sequence[str], *, fill: bool) -> np.ndarray:
         """These descriptors of the pool for each row. With `fill`, one that is undefined counts as 0."""
 
+    def prepare_matrix(self, rows: Sequence[DatasetRow], names: Sequence[str]) -> None:  # noqa: B027
+        """Does the slow part of `matrix` beforehand, if there is one."""
+
     @abstractmethod
     def data(self, rows: Sequence[DatasetRow], recipe: Recipe, progress: Progress) -> Data:
         """Those of a dataset's rows that the recipe can learn from, with their descriptors."""

@@ -11,6 +11,7 @@ from rdkit.Chem.Scaffolds import MurckoScaffold
 from core.errors import Refusal
 
 Pair = tuple[np.ndarray, np.ndarray]
+MANY_ROWS, MOST_SOLVENT_FOLDS = 1500, 10
 
 
 def at_random(groups: Iterable[Hashable], folds: int, seed: int) -> np.ndarray:
@@ -63,8 +64,17 @@ def transformation_out(
 
 
 def solvent_out(transformations: np.ndarray, solvents: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A fold for each solvent. A row is scored only if its transformation was also measured in another."""
-    assignment = np.unique(solvents, return_inverse=True)[1]
+    """A fold for each solvent. A row is scored only if its transformation was also measured in another fold.
+
+    In a large table, where each fit is slow, the rarer solvents share folds, each going to the smallest.
+    """
+    _, assignment, counts = np.unique(solvents, return_inverse=True, return_counts=True)
+    if len(solvents) > MANY_ROWS and len(counts) > MOST_SOLVENT_FOLDS:
+        sizes, fold_of = np.zeros(MOST_SOLVENT_FOLDS), np.zeros(len(counts), int)
+        for solvent in np.argsort(-counts, kind="stable"):
+            fold_of[solvent] = sizes.argmin()
+            sizes[fold_of[solvent]] += counts[solvent]
+        assignment = fold_of[assignment]
     if not (scored := seen_in_training(transformations, assignment)).any():
         raise Refusal("Solvent-out validation needs a transformation that was measured in two solvents.")
     return assignment, scored

@@ -6,7 +6,7 @@ from django.db import connection
 from django.db.models import Q
 
 from core import imports, locks
-from core.errors import Refusal
+from core.errors import Refusal, attempted
 from core.imports import RowOutcome, Status
 from core.imports.undoing import RULES
 from core.tables.reading import Wanted
@@ -90,7 +90,7 @@ class CompoundImporter(imports.Importer[Submission]):
         return ""  # a supplier's own columns are what one expects
 
     def write(self, batch: Sequence[tuple[Row, Submission]]) -> Iterator[RowOutcome]:
-        checked = [self._checked_or_refused(one) for _, one in batch]
+        checked = [attempted(self._checked, one) for _, one in batch]
         good, catalogue = [one for one in checked if isinstance(one, Submission)], None
         if good and (name := self.options["catalogue"]):
             locks.registration()
@@ -109,12 +109,6 @@ class CompoundImporter(imports.Importer[Submission]):
             done = next(registered)
             status = Status.NEW if done.is_new else Status.EXISTING
             yield RowOutcome(status, done.remark, identifiers.code(done.compound_id))
-
-    def _checked_or_refused(self, one: Submission) -> Submission | Refusal:
-        try:
-            return self._checked(one)
-        except Refusal as refusal:
-            return refusal
 
     def finish(self) -> list[str]:
         if self.written >= ANALYSE_AFTER_ROWS:

@@ -1,9 +1,11 @@
 """Finds the batch that a row of measurements names, registering it if the row brings a structure."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
 
-from core.errors import Refusal
+from core.errors import Refusal, attempted
 from core.tables.rows import Row
 from registry.chemistry import identifiers, parents, submissions, substances
 from registry.chemistry.submissions import Submission
@@ -19,12 +21,17 @@ def names_any(row: Row) -> bool:
     return any(row.given(column.name) for column in COLUMNS)
 
 
+def _key(row: Row) -> tuple[str, ...]:
+    return *(row.text(column.name) for column in COLUMNS), row.text("lot")
+
+
 class BatchFinder:
     """Remembers its answers, since a file names the same few compounds again and again."""
 
     def __init__(self) -> None:
         self._answers: dict[tuple[str, ...], Batch | Refusal] = {}
         self._remarks: list[str] = []
+        self._first_remarks: dict[tuple[str, ...], tuple[str, ...]] = {}
         self._compound = cache(lambda key: Compound.objects.get(id=key))
 
     def take_remarks(self) -> list[str]:
@@ -32,8 +39,37 @@ class BatchFinder:
         remarks, self._remarks = self._remarks, []
         return remarks
 
+    def prepare(self, rows: Sequence[Row]) -> None:
+        """Does for many rows at once what `find` would do for each that brings a plain structure."""
+        waiting = {
+            _key(row): row
+            for row in rows
+            if submissions.structure_column(row) and not identifiers.CODE.fullmatch(row.text("compound"))
+        }
+        read = {key: attempted(submissions.from_row, row) for key, row in waiting.items() if key not in self._answers}
+        if not (drawn := {key: replace(one, extra={}) for key, one in read.items() if isinstance(one, Submission)}):
+            return
+        handed_in = recognising.as_corrected(list(drawn.values()), recognising.batches_by_row(list(drawn.values())))
+        known = registration.find([one.substance.parent for one in handed_in])
+        bottles = defaultdict(list)
+        for batch in Batch.objects.filter(compound__in=filter(None, known)).select_related("compound").order_by("id"):
+            bottles[batch.compound_id].append(batch)
+        new, claimed, names = {}, set[str](), []
+        for key, one, compound_id in zip(drawn, handed_in, known, strict=True):
+            if bottle := _first_of_form(bottles[compound_id or 0], one):
+                self._answers[key], self._first_remarks[key] = bottle, one.remarks
+                names.append(registration.Names(bottle.compound_id, one.names, bottle.form))
+            # A second row of a compound that is new may mean the first one's bottle, and is left to `find`.
+            elif claimed.isdisjoint(one.substance.parent.keys.all):
+                claimed.update(one.substance.parent.keys.all)
+                new[key], self._first_remarks[key] = one, one.remarks
+        registration.add_names(names, [one.compound_id for one in names])
+        ids = [done.batch_id for done in registration.register_all(list(new.values()))] if new else []
+        stored = Batch.objects.select_related("compound").in_bulk(ids)
+        self._answers |= {key: stored[batch_id] for key, batch_id in zip(new, ids, strict=True)}
+
     def find(self, row: Row) -> Batch:
-        key = (*(row.text(column.name) for column in COLUMNS), row.text("lot"))
+        self._remarks += self._first_remarks.pop(key := _key(row), ())
         if key not in self._answers:
             try:
                 found = _named(row)
@@ -55,7 +91,7 @@ class BatchFinder:
             found = self.find(row)
         except lookup.NoSuchBottle as missing:
             return missing.compound, missing.salt
-        return self._compound(found.compound_id), parents.salt_of(found.form)
+        return found.compound, parents.salt_of(found.form)
 
     def _exported(self, row: Row) -> int | None:
         """An export gives the compound's id and its parent, of which there may be no bottle."""
@@ -120,8 +156,12 @@ def _named(row: Row) -> Batch | Submission:
 def _on_shelf(submission: Submission) -> Batch | None:
     """Any bottle of this form will do."""
     (known,) = registration.find([submission.substance.parent])
-    same_form = Batch.objects.filter(compound=known or 0, form=submission.substance.form).order_by("id")
-    return (same_form.filter(lot__iexact=submission.lot) if submission.lot else same_form).first()
+    return _first_of_form(Batch.objects.filter(compound=known or 0).order_by("id"), submission)
+
+
+def _first_of_form(batches: Iterable[Batch], submission: Submission) -> Batch | None:
+    form, lot = submission.substance.form, submission.lot.casefold()
+    return next((one for one in batches if one.form == form and lot in ("", one.lot.casefold())), None)
 
 
 def _register(submission: Submission) -> Batch:

@@ -85,6 +85,16 @@ def assert_same_answers(found, expected_file):
                 assert ours[column] == cell
 
 
+def assert_same_or_retired(lab, asked, assay, version, answers):
+    """The learner `blend` is gone. Its models say so, and the assay still predicts."""
+    its = "SELECT learner FROM modelling_trainedmodel, experiments_assay AS assay WHERE assay.id = assay_id"
+    if lab.sql(f"{its} AND name = %s AND version = %s", assay, version) == ["blend"]:
+        assert "no longer predicts" in lab.run("predict", asked, "--assay", assay, "--model", version).stderr
+        assert lab.manage("predict", asked, "--assay", assay)[0]["prediction"]
+    else:
+        assert_same_answers(lab.manage("predict", asked, "--assay", assay, "--model", version), answers)
+
+
 def restored(backup):
     lab = Lab()
     lab.manage("restore", backup)
@@ -112,9 +122,7 @@ def test_every_row_is_found_again(lab):
 def test_every_model_predicts_what_it_did(lab, answers):
     _, asked, version = answers.stem.split("_")
     assay = {"compounds": "Simulated", "reactions": "Simulated rates"}[asked]
-    assert_same_answers(
-        lab.manage("predict", FOLDER / f"{asked}.csv", "--assay", assay, "--model", version[1:]), answers
-    )
+    assert_same_or_retired(lab, FOLDER / f"{asked}.csv", assay, int(version[1:]), answers)
 
 
 def test_blind_tests_gain_what_they_were_sealed_for_and_lose_a_wrong_score(lab):
@@ -147,7 +155,8 @@ def test_models_gain_their_recipe_and_constants(lab):
         1.5,
     )
     for _, definition, parameters in stored:
-        assert parameters.keys() == recipes.learner(definition["learner"]).get_params().keys()
+        if definition["learner"] != "blend":
+            assert parameters.keys() == recipes.learner(definition["learner"]).get_params().keys()
 
 
 def test_every_kind_of_job_keeps_its_stored_name():
@@ -167,5 +176,5 @@ def test_larger_released_lab_opens_too(shared):
         assert_nothing_is_lost(lab, folder / "lab.sql.gz")
         assert_same_answers(lab.manage("export_results", "--assay", "Bench"), folder / "exported_bench.csv")
         for asked, assay, version in (("compounds", "ZE41", 1), ("compounds", "ZE41", 2), ("reactions", "SNAr", 1)):
-            found = lab.manage("predict", folder / f"{asked}.csv", "--assay", assay, "--model", version)
-            assert_same_answers(found, folder / f"predicted_{assay.lower()}_v{version}.csv")
+            answers = folder / f"predicted_{assay.lower()}_v{version}.csv"
+            assert_same_or_retired(lab, folder / f"{asked}.csv", assay, version, answers)

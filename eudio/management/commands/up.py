@@ -5,15 +5,17 @@ import socket
 import time
 from argparse import ArgumentParser
 from contextlib import nullcontext, suppress
+from itertools import count
 from typing import Any
 
 from django.conf import settings
 from django.db import Error, connection
 
-from core import broker, health, jobs, locks
+from core import broker, disk, health, jobs, locks
 from core.commands import Command as Base
 from core.errors import Refusal
-from eudio import first_use, postgres, processes, schema, supervisor
+from eudio import first_use, logs, postgres, processes, schema, supervisor
+from eudio.background import LOOK_EVERY_S, Preparer
 from eudio.home import Home
 from eudio.locks import try_lock
 from eudio.processes import Part
@@ -48,17 +50,18 @@ class Command(Base):
             os.environ["PGAPPNAME"] = f"eudio-{secrets.token_hex(8)}"
             with _listen(port) if Part.SITE in parts else nullcontext() as listener:
                 children = processes.children(parts, listener)
+                preparer = Preparer(processes.preparer())
                 try:
                     for child in children:
                         child.keep_running()
                     self._greet(home, parts, listener, empty)
-                    self._watch(home, children)
+                    self._watch(home, children, preparer, Part.WORKER in parts)
                 except KeyboardInterrupt:
                     self.note("Stopping.")
                 finally:
                     for stop_signal in (signal.SIGINT, signal.SIGTERM):
                         signal.signal(stop_signal, signal.SIG_IGN)
-                    _stop(children)
+                    _stop([*children, preparer.child])
 
     def _greet(self, home: Home, parts: list[Part], listener: socket.socket | None, empty: bool) -> None:
         if listener:
@@ -71,22 +74,35 @@ class Command(Base):
         else:
             self.stdout.write(f"Eudio runs its {' and '.join(parts)} (logs in {home.path}). Ctrl-C stops it.")
         self.stdout.flush()
+        if warning := disk.warning():
+            self.note(warning)
 
-    def _watch(self, home: Home, children: list[Child]) -> None:
+    def _watch(self, home: Home, children: list[Child], preparer: Preparer, has_worker: bool) -> None:
         database = None if os.environ.get("DATABASE_URL") else postgres.Server(home)
         known = schema.stamp()
-        while True:
+        for second in count(1):
             time.sleep(1)
-            if database:
-                database.start()
+            logs.rotate(home.logs)
+            try:
+                if database:
+                    database.start()
+            except Refusal:
+                if disk.state() != "full":
+                    raise
+                # The site stays up to say so, and the database starts once there is room.
+                self.note(disk.warning())
+                continue
             try:
                 if schema.stamp() != known:
                     # They remember ids of the old tables, and may be running the old code.
                     self.note("The database was restored or upgraded; starting afresh.")
-                    _stop(children)
+                    _stop([*children, preparer.child])
+                    preparer.prepared_up_to = -1
                     with locks.held(locks.Lock.MIGRATION):
                         known = schema.stamp()
                         schema.refuse_newer()
+                if has_worker and second % LOOK_EVERY_S == 0:
+                    preparer.look()
             except Error:
                 connection.close()
             for child in children:

@@ -121,6 +121,9 @@ class Compounds(Kind):
     def matrix(self, rows: Sequence[DatasetRow], pool: str, names: Sequence[str], *, fill: bool) -> np.ndarray:
         return preparing.descriptors([row.structure for row in rows], names, fill, SILENT).values
 
+    def prepare_matrix(self, rows: Sequence[DatasetRow], names: Sequence[str]) -> None:
+        matrices.prepare([row.structure for row in rows], names)
+
     def data(self, rows: Sequence[DatasetRow], recipe: Recipe, progress: Progress) -> Data:
         taken = [row for row in rows if recipe.pooled or not row.auxiliary]
         return preparing.prepare(taken, recipe.features, progress, fill=recipe.pooled)

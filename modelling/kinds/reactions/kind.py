@@ -66,7 +66,7 @@ class Reactions(Kind):
         "transformation": Split(
             "Transformation-out", "Five folds of transformations, scored where the solvent is known."
         ),
-        "solvent": Split("Solvent-out", "A fold for each solvent, scored where the transformation is known."),
+        "solvent": Split("Solvent-out", "Folds of whole solvents, scored where the transformation is known."),
         "random": Split("Shuffled", "Five folds of rows. A reaction may train under other conditions, which flatters."),
     }
     splits_of_every_model = tuple(splits)

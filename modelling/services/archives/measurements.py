@@ -8,7 +8,6 @@ from typing import Any
 from django.db.models import QuerySet
 from django.forms.models import model_to_dict
 
-from experiments.efficiency import flasks
 from experiments.efficiency.flasks import Measure
 from experiments.models import Assay, Result, Run
 from experiments.models.setup import Setup
@@ -45,7 +44,7 @@ def add_results(crate: Crate, assay: Assay, chosen: QuerySet[Result]) -> None:
     described, efficiencies = [], []
     for _, group in groupby(runs.order_by("experiment", "id").iterator(100), lambda run: run.experiment_id):
         together, usual = list(group), assay.protocol.conditions
-        found, _ = flasks.evaluate(list(map(evaluation.flask_of, together)), usual, assay.protocol.ph_tolerance)
+        found, _ = evaluation.evaluate(together, assay.protocol)
         run_of = {id(one): run.id for run, one in zip(together, found, strict=True)}
         for run, one in zip(together, found, strict=True):
             described.append(_flask_line(run, one.conditions.within(usual).time_h))

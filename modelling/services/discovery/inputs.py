@@ -30,6 +30,7 @@ PREDICTION_S, BUDGET_S = 0.002, 60
 SHORTLIST_PER_PICK = 3
 # One pick may cost this many times its even share of what is left of a budget.
 MOST_SHARES = 2
+FAMILY = str(RECIPES[DEFAULT_RECIPE].features)
 
 
 def todays_process(assay: Assay) -> Any:
@@ -46,7 +47,7 @@ def todays_process(assay: Assay) -> Any:
 
 def describe(structures: Sequence[str], progress: Progress = SILENT) -> np.ndarray:
     """The descriptors of the recipe `best`. NaN marks a compound whose descriptors failed."""
-    names = matrices.names_in(str(RECIPES[DEFAULT_RECIPE].features))
+    names = matrices.names_in(FAMILY)
     return preparing.descriptors(structures, names, True, progress).values
 
 

@@ -12,6 +12,7 @@ from core.progress import SILENT, Progress
 from modelling.models import DescriptorTable, SuppliedGeometry
 from modelling.science.descriptors.families import FAMILIES, POOLS
 from modelling.science.descriptors.geometries import from_supplied
+from modelling.science.soap import kernel
 from modelling.services.features import similarity
 from modelling.services.features.computing import Store
 from registry.chemistry import substances
@@ -67,6 +68,12 @@ def names_in(pool: str) -> list[str]:
 
 def method_versions(names: Sequence[str]) -> dict[str, str]:
     return {_PLACES[name][0]: FAMILIES[_PLACES[name][0]].version for name in names if name in _PLACES}
+
+
+def prepare(structures: Sequence[str], names: Sequence[str]) -> None:
+    """Computes what `matrix` would have to."""
+    geometry = [kernel.GEOMETRY] if any(map(_is_similarity, names)) else []
+    Store([*method_versions(names), *geometry]).complete(structures)
 
 
 def matrix(structures: Sequence[str], names: Sequence[str], progress: Progress = SILENT) -> Matrix:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from core import waiting
 from core.parallel import batched
 from core.progress import SILENT
 from modelling import kinds
@@ -12,6 +13,8 @@ from modelling.models import Dataset, DatasetRow, FeatureSet, TrainedModel
 from modelling.services.training import methods, predicting, selection, validating
 
 ROWS_AT_A_TIME = 500
+# For a job that computes missing descriptors, so that one `read_csv` is enough.
+LONGEST_WAIT_S = 900
 
 
 class Download(NamedTuple):
@@ -37,6 +40,9 @@ def rows(dataset: Dataset) -> Download:
 
 
 def _matrix(dataset: Dataset, pool: str, names: Sequence[str], fill: bool) -> Download:
+    with waiting.patience(LONGEST_WAIT_S):
+        kinds.of(dataset.assay).prepare_matrix(list(dataset.scored_rows), names)
+
     def lines() -> Iterator[tuple[DatasetRow, list[float]]]:
         for batch in batched(dataset.scored_rows, ROWS_AT_A_TIME):
             yield from zip(batch, kinds.of(dataset.assay).matrix(batch, pool, names, fill=fill).tolist(), strict=True)

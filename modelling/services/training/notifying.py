@@ -23,8 +23,9 @@ def email_decision(progress: Progress, *, model_id: int, recipients: list[str]) 
         model.decision,
         model.verdict,
     ]
+    subject = " ".join(f"[Eudio] {model}: {model.decision.partition(':')[0].lower()}".split())
     try:
-        send_mail(f"[Eudio] {model}: {model.decision.partition(':')[0].lower()}", "\n".join(lines), None, recipients)
+        send_mail(subject, "\n".join(lines), None, recipients)
     except OSError as error:
         raise Refusal(f"The email could not be sent through {settings.EMAIL_HOST}: {error}.") from error
     return lambda: jobs.Outcome(f"Sent to {', '.join(recipients)}.")
