@@ -25,7 +25,7 @@ def replay(case: dict[str, Any]) -> float:
 
     def choose(tested: list[int]) -> list[int]:
         campaign = Campaign(space, NumericalTarget("ie").to_objective())
-        campaign.add_measurements(pd.concat([own.iloc[tested], related], ignore_index=True))
+        campaign.add_measurements(pd.concat([own.iloc[tested], related], ignore_index=True).astype({"ie": float}))
         untested = own.drop(index=tested)
         campaign.toggle_discrete_candidates(untested[["smiles"]], exclude=True, complement=True)
         picks = campaign.recommend(min(EACH_ROUND, len(untested)))

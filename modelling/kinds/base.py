@@ -1,5 +1,5 @@
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -143,8 +143,8 @@ class Kind(ABC):
         """Refuses values of `conditions_form` that this model would ignore."""
 
     @abstractmethod
-    def parser(self, model: TrainedModel) -> Callable[[Row], Any]:
-        """A function that turns a row into a query for `predict`, or raises Refusal."""
+    def parse(self, model: TrainedModel, rows: Iterable[Row]) -> Iterable[Any]:
+        """For each row, a query for `predict` or a Refusal."""
 
     @abstractmethod
     def predict(

@@ -11,7 +11,7 @@ from core.errors import Refusal
 from core.tables.columns import Column, units
 from core.tables.rows import Row
 from registry.chemistry import identifiers
-from registry.chemistry.substances import Substance, analyse, without_structure
+from registry.chemistry.substances import Parent, Substance, analyse, without_structure
 
 _DATABASES = r"pubchem|openeye|chembl|chebi|rdkit"
 _SUBJECT = r"compound|chemical|molecule|substance|inhibitor|additive|product|cmpd|mol"
@@ -134,6 +134,15 @@ def substance_of(row: Row) -> Substance:
             skeletons = {one.parent.keys.inchikey[: identifiers.SKELETON] for one in (found, with_stereo)}
             return with_stereo if len(skeletons) == 1 and with_stereo.form == found.form else found
     return found
+
+
+def parent_drawn_in(row: Row) -> Parent | None:
+    """From a structure column, or from the column `compound` if that holds a structure."""
+    if structure_column(row):
+        return substance_of(row).parent
+    with suppress(Refusal):
+        return analyse(row.given("compound")).parent
+    return None
 
 
 def from_row(row: Row) -> Submission:

@@ -1,6 +1,7 @@
 """Finds the one compound or batch that a piece of text names."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 
 from django.db.models import QuerySet
@@ -39,6 +40,13 @@ def by_name(text: str) -> list[int]:
     found = [row[:2] for row in rows if not row[2]] or [row[:2] for row in rows]
     as_written = [compound_id for compound_id, name in found if name.casefold() == text.casefold()]
     return sorted(set(as_written or (compound_id for compound_id, _ in found)))
+
+
+def names_among(texts: Iterable[str]) -> set[str]:
+    """Those that are a name of a registered compound."""
+    keys = {text: identifiers.name_key(text) for text in set(texts)}
+    known = set(Synonym.objects.filter(key__in=keys.values()).values_list("key", flat=True))
+    return {text for text, key in keys.items() if key in known}
 
 
 def by_structure(text: str) -> list[int]:

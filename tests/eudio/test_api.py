@@ -63,7 +63,7 @@ def test_lists_are_filtered_by_the_columns_that_they_show(api, ze41):
 
 
 def test_every_list_has_filters_and_refuses_a_misspelt_one(api):
-    for prefix, _, _ in router.registry:
+    for prefix in (prefix for prefix, view, _ in router.registry if hasattr(view, "list")):
         refused = api.get(f"/api/v1/{prefix}/?asay=ZE41")
         assert refused.status_code == 400, prefix
         assert refused.json()["detail"].count(",") >= 2, prefix

@@ -83,8 +83,7 @@ def test_name_of_a_salt_finds_that_salt(register):
 
 def test_ambiguous_name_is_refused(register):
     register("C[C@H](O)C(=O)O", "Lactic acid", synonyms=["(+)-Lactic acid"])
-    register("C[C@@H](O)C(=O)O", "Lactic acid")
+    mirrored = register("C[C@@H](O)C(=O)O", "Lactic acid")
     with pytest.raises(Refusal, match="could be EU-"):
         lookup.compound("lactic acid")
-    with pytest.raises(Refusal, match="No compound is known"):
-        lookup.compound("(-)-Lactic acid")
+    assert lookup.compound("(-)-Lactic acid") == mirrored  # by the dictionary, and not as a near miss of (+)

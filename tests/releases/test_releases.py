@@ -167,7 +167,9 @@ def test_jobs_that_were_queued_before_the_upgrade_run(lab):
     queued = lab.sql("SELECT id FROM core_job WHERE state = 'queued' ORDER BY id")
     assert len(queued) >= 9
     lab.manage("shell", "--no-imports", "--command", f"from core import jobs\nfor job in {queued}: jobs.run(job)")
-    assert lab.sql("SELECT kind || ': ' || message FROM core_job WHERE id = ANY(%s) AND state <> 'done'", queued) == []
+    refused = lab.sql("SELECT message FROM core_job WHERE id = ANY(%s) AND state <> 'done'", queued)
+    # Those that need the old version of `best` name its refit.
+    assert len(refused) == 3 and all("Use v6, its refit." in message for message in refused), refused
 
 
 def test_larger_released_lab_opens_too(shared):

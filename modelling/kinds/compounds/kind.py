@@ -1,4 +1,4 @@
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +9,6 @@ from django.db.models import Avg
 from core.constraints import Range
 from core.errors import Refusal
 from core.progress import SILENT, Progress
-from core.tables.reading import Wanted
 from core.tables.rows import Row
 from core.tables.source import Source
 from core.tables.table import Table
@@ -17,9 +16,8 @@ from experiments.efficiency.averaging import efficiency
 from experiments.efficiency.checks import WHOLE_YIELD_ML_PER_G
 from experiments.efficiency.conditions import Conditions
 from experiments.models.assays import CONCENTRATION, DURATION, PH, SALT, TEMPERATURE, Assay
-from experiments.services import doses, result_import
 from modelling.kinds.base import FrozenRows, Kind, Prediction, Split
-from modelling.kinds.compounds import domain, rows
+from modelling.kinds.compounds import asking, domain, rows
 from modelling.kinds.compounds.domain import CompoundQuery
 from modelling.models import DatasetRow, TrainedModel
 from modelling.science import splits
@@ -30,20 +28,11 @@ from modelling.science.validation.recipes import RECIPES, Recipe
 from modelling.services.features import matrices, preparing
 from modelling.services.features.computing import Store
 from modelling.services.features.preparing import Data
-from registry.chemistry import identifiers, submissions, substances
+from registry.chemistry import identifiers
 from registry.chemistry.files import read_structures
-from registry.models import Compound
-from registry.services import lookup, naming, registration
 
 FOLDS = 10
 MOST_WHILE_WAITING, LONGEST_WAIT_S = 10_000, 60
-# A list to predict has many numbers of its own, so only a heading's words and unit raise a doubt.
-_CONCENTRATION = replace(doses.CONCENTRATION, looks_like=None, hinted_by=r"\w*conc\w*|\w*konz\w*|molarity")
-
-
-_CONDITIONS = {
-    name: replace(column, looks_like=None, hinted_by="") for name, column in result_import.CONDITIONS.items()
-}
 
 
 def _condition(label: str, limits: Range) -> forms.FloatField:
@@ -78,9 +67,7 @@ class Compounds(Kind):
     splits_of_every_model = ("known",)
     usual_pool = "2d"
     conditions_form = ConcentrationForm
-    queries = Wanted(
-        (*naming.COLUMNS, _CONCENTRATION, *_CONDITIONS.values()), [[column.name for column in naming.COLUMNS]], None
-    )
+    queries = asking.WANTED
 
     def recipe(self, assay: Assay, name: str, vote: Mapping[str, Any] | None = None) -> Recipe:
         found = super().recipe(assay, name, vote)
@@ -161,12 +148,12 @@ class Compounds(Kind):
         return read_structures(source, self.queries)
 
     def check_typed(self, model: TrainedModel, conditions: Mapping[str, Any]) -> None:
-        asked = Conditions(*map(conditions.get, _CONDITIONS))
+        asked = Conditions(*map(conditions.get, asking.CONDITIONS))
         if asked.given and (doubts := domain.condition_doubts(domain.learnt_rows(model), asked, only_unvaried=True)):
             raise Refusal(" ".join([*doubts, "Leave it out."]))
 
-    def parser(self, model: TrainedModel) -> Callable[[Row], CompoundQuery]:
-        return _query
+    def parse(self, model: TrainedModel, rows: Iterable[Row]) -> Iterator[CompoundQuery | Refusal]:
+        return asking.queries_in(rows)
 
     def predict(
         self, model: TrainedModel, learner: Any, queries: Sequence[Any], progress: Progress
@@ -182,31 +169,3 @@ class Compounds(Kind):
 def _known_elsewhere(data: Data) -> list[int]:
     groups = {row.group for row in data.related}
     return [at for at, row in enumerate(data.scored) if row.group in groups]
-
-
-def _query(row: Row) -> CompoundQuery:
-    parent, dose = _parent_in(row), doses.given_in(row)
-    if not parent:
-        raise Refusal("It is a substance without a structure, which no model can predict.")
-    molar = doses.molar(dose, naming.describe(row)[1] if isinstance(dose, doses.GramsPerLitre) else None)
-    CONCENTRATION.check(molar)
-    return CompoundQuery(parent, molar, Conditions(*(row.quantity(one.name) for one in _CONDITIONS.values())))
-
-
-def _parent_in(row: Row) -> str:
-    """A registered compound gets one prediction, whichever tautomer is drawn."""
-    if submissions.structure_column(row):
-        parent = submissions.substance_of(row).parent
-        (known,) = registration.find([parent])
-        return Compound.objects.values_list("smiles", flat=True).get(id=known) if known else parent.smiles
-    if not (text := row.given("compound") or row.given("cas") or row.given("name") or row.given("iupac")):
-        raise Refusal("The row has no structure.")
-    try:
-        return lookup.compound(text).smiles
-    except Refusal as unknown:
-        if entry := lookup.in_dictionary(text):
-            return substances.analyse(entry.smiles).parent.smiles
-        try:
-            return substances.analyse(text).parent.smiles
-        except Refusal as invalid:
-            raise invalid if lookup.looks_like_structure(text) else unknown from None

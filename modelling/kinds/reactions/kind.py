@@ -1,4 +1,4 @@
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -6,6 +6,7 @@ from django import forms
 
 from core.errors import Refusal
 from core.progress import Progress
+from core.tables.parsing import parse_rows
 from core.tables.reading import Wanted
 from core.tables.rows import Row
 from core.tables.source import Source
@@ -123,14 +124,14 @@ class Reactions(Kind):
     def read(self, source: Source) -> Table:
         return read_reactions(source, self.queries)
 
-    def parser(self, model: TrainedModel) -> Callable[[Row], ReactionQuery]:
+    def parse(self, model: TrainedModel, rows: Iterable[Row]) -> Iterator[ReactionQuery | Refusal]:
         known = learnt_solvents.directory(model)
 
         def query(row: Row) -> ReactionQuery:
             drawn = reactions.drawn(reaction_columns.reaction_in(row))
             return ReactionQuery(drawn, reaction_columns.conditions_in(row, known))
 
-        return query
+        return (answer for batch in parse_rows(query, rows) for _, answer in batch)
 
     def predict(
         self, model: TrainedModel, learner: Any, queries: Sequence[Any], progress: Progress

@@ -1,6 +1,7 @@
 """Predicts with a stored model, for queries that are typed or in a file. Nothing is registered."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import tee
 from typing import Any
 
 from safetensors.numpy import load
@@ -64,19 +65,18 @@ def lines(predictions: Sequence[Prediction]) -> Iterator[tuple[Any, ...]]:
 def _predict_table(model: TrainedModel, table: Table, choices: Choices, progress: Progress) -> list[Prediction]:
     """A row that cannot be read gets its reason in place of a prediction."""
     kind = kinds.of(model.assay)
-    layout, parse = Layout.settled(table, kind.queries.columns, choices), kind.parser(model)
+    layout = Layout.settled(table, kind.queries.columns, choices)
     if missing := kind.queries.missing(layout.matches):
         raise Refusal(f"The file has no column headed {' or '.join(missing)}, which a model of {kind.name} needs.")
 
-    def query(row: Row) -> Any:
-        try:
-            if row.fault:
-                raise Refusal(row.fault)
-            return parse(row)
-        except Refusal as refusal:
-            text = row.text("smiles") or row.text(kind.queries.columns[0].name)
-            return Prediction("" if "\n" in text else text, message=str(refusal))
+    def refused(row: Row, refusal: Refusal) -> Prediction:
+        text = row.text("smiles") or row.text(kind.queries.columns[0].name)
+        return Prediction("" if "\n" in text else text, message=str(refusal))
 
-    read = list(map(query, rows(table, layout)))
+    given, parsed = tee(rows(table, layout))
+    read = [
+        refused(row, one) if isinstance(one, Refusal) else one
+        for row, one in zip(given, kind.parse(model, parsed), strict=True)
+    ]
     answers = iter(predict(model, [one for one in read if not isinstance(one, Prediction)], progress))
     return [one if isinstance(one, Prediction) else next(answers) for one in read]
