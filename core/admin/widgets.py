@@ -12,6 +12,7 @@ WIDGETS: dict[type[forms.Widget], type[forms.Widget]] = {
     forms.Textarea: widgets.UnfoldAdminTextareaWidget,
     forms.Select: widgets.UnfoldAdminSelectWidget,
     forms.CheckboxInput: widgets.UnfoldBooleanSwitchWidget,
+    forms.CheckboxSelectMultiple: widgets.UnfoldAdminCheckboxSelectMultipleWidget,
     forms.ClearableFileInput: widgets.UnfoldAdminFileFieldWidget,
 }
 
@@ -19,10 +20,10 @@ WIDGETS: dict[type[forms.Widget], type[forms.Widget]] = {
 def styled(form: forms.BaseForm) -> forms.BaseForm:
     for field in form.fields.values():
         if widget := WIDGETS.get(type(field.widget)):
-            field.widget = widget(attrs=field.widget.attrs)
+            plain, field.widget = field.widget, widget(attrs=field.widget.attrs)
             field.widget.is_required = field.required
             if isinstance(field, forms.ChoiceField):
-                field.widget.choices = field.choices
+                field.widget.choices = plain.choices
     return form
 
 

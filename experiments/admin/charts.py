@@ -93,7 +93,15 @@ def ranking(assay: Assay, results: Sequence[Result]) -> SafeString:
         "showgrid": True,
     }
     lying = bars | {"x": values, "error_x": _error_bars(results), "orientation": "h"}
-    return figure([lying], x=_axis(assay), y="", height=90 + 17 * len(ticks), yaxis=axis, xaxis={"side": "top"})
+    return figure(
+        [lying],
+        x=_axis(assay),
+        y="",
+        height=90 + 17 * len(ticks),
+        yaxis=axis,
+        xaxis={"side": "top"},
+        margin={"t": 55, "b": 10},
+    )
 
 
 def dose_response(series: Sequence[Series]) -> SafeString:

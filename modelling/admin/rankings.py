@@ -6,6 +6,7 @@ from django.core.paginator import Paginator
 from django.db.models import Model
 from django.http import HttpRequest, HttpResponseBase
 from django.template.loader import render_to_string
+from django.utils.html import format_html
 from django.utils.text import Truncator
 
 from core.admin import extensions, panels, submitting
@@ -55,7 +56,7 @@ def _cells(row: RankedCompound, ranking: Ranking) -> list[Any]:
         panels.join(panels.link(row.compound), panels.notices(doubts)),
         panels.join(figure(row.prediction), panels.notices(domain)),
         panels.unbroken(f"{figure(row.low)} to {figure(row.high)}"),
-        Truncator(row.known_results).chars(3 * LONGEST_CELL),
+        format_html('<div class="eu-line">{}</div>', Truncator(row.known_results).chars(3 * LONGEST_CELL)),
         panels.notices([row.hazards]) if row.dangerous else row.hazards,
         panels.number(row.cost, 2),
         *(Truncator(row.cells.get(heading, "")).chars(LONGEST_CELL) for heading in ranking.headings),

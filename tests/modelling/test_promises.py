@@ -166,6 +166,7 @@ def test_no_order_of_steps_breaks_a_promise(transactional_db, register, small_re
     # One order by hand shows that the steps reach each of the promises, whichever orders are drawn.
     lab = Lab(known, compounds, seen)
     lab.seal(0, into_open_test=False)
+    lab.nothing_revealed_is_sealed_or_scored()
     lab.enter_result(0, molar=0.05, day=None)
     lab.nightly_check()
     lab.roll_back()

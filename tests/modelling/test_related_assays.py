@@ -41,6 +41,7 @@ def test_default_is_the_same_metal_and_quantity_and_people_can_change_it(new, ze
         ("Few", "3", ""),
     ]
     aluminium = Assay.objects.get(name="AA2024")
+    assert admin_client.get(f"/admin/experiments/assay/{ze41.id}/relate/").text.count('name="remove"') == 2
     admin_client.post(f"/admin/experiments/assay/{ze41.id}/relate/", {"remove": [aluminium.id]})
     assert "Removed by hand" in admin_client.get(f"/admin/experiments/assay/{ze41.id}/change/").text
     assert api.post(f"/api/v1/related-assays/{ze41.id}/change/", {"reset": True}).json() == {"related": []}
