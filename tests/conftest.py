@@ -131,6 +131,7 @@ def lab_data(manage, ze41, file):
     Evaluation.objects.create(dataset=model.dataset, recipe="best", seed=0, validation=model.validation)
     manage("select_candidates", "--assay", "ZE41", "--catalogue", markup, "--save")
     manage("export_landscape", "--assay", "ZE41", "--catalogue", markup)
+    manage("rank_catalogue", "--assay", "ZE41", "--catalogue", markup)
     solvents.add_standard()
     manage("add_solvent_synonym", "water", markup)
     rates = file(f"reaction,name,solvent,temperature_K,{markup},doi\n{SN2},{markup},water,298,1,{markup}")

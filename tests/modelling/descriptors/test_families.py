@@ -39,9 +39,9 @@ def described(smiles, *families):
 
 def test_names_are_unique_and_frozen():
     names = [name for family in FAMILIES.values() for name in family.names]
-    assert len(set(names)) == len(names) == 1717
+    assert len(set(names)) == len(names) == 1721
     # Stored values are matched to names by position: whoever changes a list must raise its family's version.
-    assert hashlib.sha256(" ".join(names).encode()).hexdigest()[:12] == "8354b710595e"
+    assert hashlib.sha256(" ".join(names).encode()).hexdigest()[:12] == "c844c5885303"
     assert not FAMILIES.keys() & GEOMETRIES.keys()
 
 
