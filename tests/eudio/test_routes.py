@@ -17,7 +17,17 @@ from tests import cases
 
 PUBLIC = {"/", "/health/", "/admin/login/", "/admin/logout/"}
 ONLY_LOOKING = {
-    *("history", "status", "download", "attachments", "picture.svg", "bench-sheet", "order-list"),
+    *(
+        "history",
+        "status",
+        "download",
+        "attachments",
+        "picture.svg",
+        "bench-sheet",
+        "order-list",
+        "manifest",
+        "archive",
+    ),
     *("predict", "compare", "card", "nearest", "paste", "translate", "overview", "contradictions"),
 }
 # The first match says who may: Viewer, Technician, Modeller, Administrator. Jobs and tokens go by row, in test_people.
@@ -28,6 +38,9 @@ WRITERS = {
     "* train": "MA",
     "* select-candidates": "MA",
     "* draw-landscape": "MA",
+    "* rank-catalogue": "MA",
+    "* relate": "MA",
+    "* remove-examples": "A",
     "* supply-geometry": "MA",
     "modelling.blindtest drop": "TMA",
     "modelling.blindtest unmark-insoluble": "TMA",
@@ -46,6 +59,8 @@ WRITERS = {
     "experiments.*": "TA",
     "*": "A",
 }
+# These refuse some rows of `lab_data`: a blind test that is not yet scored, or an assay of reactions.
+FOR_SOME_ROWS = ("/archive/", "/assay-archives/", "/related-assays/")
 
 
 def deed(route, method):
@@ -56,6 +71,8 @@ def deed(route, method):
     if route.pattern.startswith("/api/"):
         if method == "get":
             return None
+        if "/related-assays/" in route.pattern:
+            return "relate"
         plain = route.pattern.removesuffix("<pk>/").count("/") == 4
         return {"post": "add", "delete": "delete"}.get(method, "change") if plain else word
     return None if word == route.model._meta.model_name or (word, method) == ("change", "get") else word
@@ -106,7 +123,8 @@ def test_every_route_answers_the_roles_that_may_use_it_and_keeps_text_as_text(la
                 check(status < 500 and (status != 403) == allowed, initial, method, address, status)
             for shape in addresses if method == "get" and possible else ():
                 page = attempt(people["A"], method, shape)
-                check(page.status_code == 200 or (writes and page.status_code == 403), "A", shape, page.status_code)
+                refusals = (302, 400, 404) if any(part in shape for part in FOR_SOME_ROWS) else (403,) if writes else ()
+                check(page.status_code in (200, *refusals), "A", shape, page.status_code)
                 shown = page["Content-Type"].startswith(("text/html", "image/"))
                 check(not shown or lab_data.markup.encode() not in page.body, "unescaped:", shape)
     assert not faults, "\n".join(faults)

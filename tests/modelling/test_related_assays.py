@@ -37,7 +37,7 @@ def test_default_is_the_same_metal_and_quantity_and_people_can_change_it(new, ze
 
     added = manage("relate_assays", "--assay", "ZE41", "--add", "AA2024", "--add", "Few")
     assert [(row["assay"], row["shared"], row["agreement"]) for row in added] == [
-        ("AA2024", "75", "1"),
+        ("AA2024", "74", "1"),  # the study has one compound at another concentration
         ("Few", "3", ""),
     ]
     aluminium = Assay.objects.get(name="AA2024")
