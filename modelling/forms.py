@@ -5,7 +5,6 @@ from functools import cache
 from typing import Any
 
 from django import forms
-from django.db.models import QuerySet
 
 from experiments.models import Assay
 from modelling.kinds import KINDS
@@ -64,8 +63,8 @@ TrainingForm, EvaluationForm = _recipe_forms(
 )
 
 
-def assays_field(label: str, help_text: str = "", among: QuerySet[Assay] | None = None) -> forms.Field:
-    offered = Assay.objects.filter(kind=Assay.Kind.COMPOUNDS) if among is None else among
+def assays_field(label: str, help_text: str = "") -> forms.Field:
+    offered = Assay.objects.filter(kind=Assay.Kind.COMPOUNDS)
     return forms.ModelMultipleChoiceField(
         offered, label=label, required=False, help_text=help_text, widget=forms.CheckboxSelectMultiple
     )
