@@ -1,6 +1,7 @@
 """The entry point of `manage.py` and `eudio`: brings the database up around every command."""
 
 import errno
+import gc
 import os
 import signal
 import sys
@@ -41,6 +42,8 @@ def main() -> None:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT):
             raise
         sys.exit("The disk is full. Free some space, and try again.")
+    finally:
+        gc.freeze()  # or Python would spend up to half a second looking for garbage as it exits
 
 
 def _run(argv: list[str]) -> None:

@@ -5,11 +5,10 @@ import numpy as np
 
 def rms_distances(one: np.ndarray, other: np.ndarray) -> np.ndarray:
     """Between each row of one and each of the other: the root of the mean squared difference over the columns."""
-    from sklearn.metrics.pairwise import euclidean_distances
-
     if not one.size or not other.size:
         return np.zeros((len(one), len(other)))
-    return euclidean_distances(one, other) / np.sqrt(one.shape[1])
+    squares = np.vecdot(one, one)[:, None] + np.vecdot(other, other) - 2 * one @ other.T
+    return np.sqrt(np.maximum(squares, 0) / one.shape[1])
 
 
 def matern(distance: np.ndarray) -> np.ndarray:

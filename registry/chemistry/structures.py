@@ -16,6 +16,7 @@ RDLogger.DisableLog("rdApp.*")
 _LOG_LOCK = threading.Lock()
 # Up to uranium, so that `CN` and `NO` are no elements of their own.
 _SYMBOLS = frozenset(map(Chem.GetPeriodicTable().GetElementSymbol, range(1, 93)))
+_ATOM = re.compile(r"\[\d*([A-Za-z][a-z]?)[^]]*]|(Cl|Br|[A-Za-z])")
 _WILDCARD = Chem.MolFromSmarts("[#0]")
 
 
@@ -160,7 +161,9 @@ def has_open_stereo(smiles: str) -> bool:
 
 
 def elements(smiles: str) -> set[str]:
-    return {atom.GetSymbol() for atom in Chem.MolFromSmiles(smiles, sanitize=False).GetAtoms()} - {"H"}
+    """Of a SMILES that `write` gave, without hydrogen. Reading the text is many times quicker than parsing it."""
+    found = _ATOM.findall(smiles.partition(" ")[0])
+    return {(bracketed or plain).capitalize() for bracketed, plain in set(found)} - {"H"}
 
 
 def read_elements(text: str) -> list[str]:

@@ -60,8 +60,8 @@ def write_guard(kind, recipe, path):
             voted if recipe.selection else preparing.prepare(rows, recipe.features, SILENT, fill=recipe.pooled).names
         )
     x = table_of(kind, recipe, descriptors)
-    learner = recipes.learner(recipe.learner)
-    learner.set_params(**{name: value for name, value in SMALL.items() if name in learner.get_params()})
+    known = recipes.learner(recipe.learner).get_params()
+    learner = recipes.learner(recipe.learner, **{name: value for name, value in SMALL.items() if name in known})
     learner.fit(x[:-3], 90 * np.sin(np.arange(len(x) - 3)))
     record = {
         "descriptors": descriptors,

@@ -120,3 +120,18 @@ def test_people_registering_at_once_get_one_compound(transactional_db, register)
         thread.join()
     assert got == [Compound.objects.get().id] * len(drawings)
     assert Batch.objects.count() == 2
+
+
+@pytest.mark.parametrize(
+    "smiles",
+    [
+        "[2H]C([2H])=[13CH]Cl",
+        "Cn1ccsc1=[Se]",
+        "c1cc[se]c1.[Sc+3]",
+        "OB(O)c1cc[nH]c1Br",
+        "C[C@H](N)I |o1:1|",
+        "[Hg].[H+]",
+    ],
+)
+def test_elements_in_a_smiles_are_those_that_rdkit_reads(smiles):
+    assert structures.elements(smiles) == {atom.GetSymbol() for atom in Chem.MolFromSmiles(smiles).GetAtoms()} - {"H"}

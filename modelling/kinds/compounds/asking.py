@@ -34,7 +34,7 @@ def queries_in(rows: Iterable[Row]) -> Iterator[CompoundQuery | Refusal]:
             for row, parent in batch
             if isinstance(parent, Parent) and (submissions.structure_column(row) or row.given("compound") not in names)
         }
-        query = partial(_query, dict(zip(drawn, _as_registered(list(drawn.values())), strict=True)))
+        query = partial(_query, drawn, dict(zip(drawn, _as_registered(list(drawn.values())), strict=True)))
         yield from (parent if isinstance(parent, Refusal) else attempted(query, row) for row, parent in batch)
 
 
@@ -45,13 +45,16 @@ def _as_registered(parents: list[Parent]) -> list[str]:
     return [stored[known] if known else parent.smiles for parent, known in zip(parents, ids, strict=True)]
 
 
-def _query(drawn: Mapping[int, str], row: Row) -> CompoundQuery:
-    parent, dose = drawn.get(row.number) or _parent_named_in(row), doses.given_in(row)
+def _query(drawn: Mapping[int, Parent], registered: Mapping[int, str], row: Row) -> CompoundQuery:
+    """Both mappings are by the number of the row."""
+    parent, dose = registered.get(row.number) or _parent_named_in(row), doses.given_in(row)
     if not parent:
         raise Refusal("It is a substance without a structure, which no model can predict.")
     molar = doses.molar(dose, naming.describe(row)[1] if isinstance(dose, doses.GramsPerLitre) else None)
     CONCENTRATION.check(molar)
-    return CompoundQuery(parent, molar, Conditions(*(row.quantity(one.name) for one in CONDITIONS.values())))
+    conditions = Conditions(*(row.quantity(one.name) for one in CONDITIONS.values()))
+    is_as_drawn = row.number in drawn and drawn[row.number].smiles == parent
+    return CompoundQuery(parent, molar, conditions, drawn[row.number].fingerprint if is_as_drawn else b"")
 
 
 def _parent_named_in(row: Row) -> str:

@@ -45,6 +45,8 @@ class CompoundQuery:
     smiles: str
     concentration_m: float | None = None
     conditions: Conditions = NOT_GIVEN
+    # Where reading the structure has given it already.
+    fingerprint: bytes = b""
 
 
 def _shown(value: float, unit: str) -> str:
@@ -87,13 +89,14 @@ def record(model: TrainedModel, data: Data, recipe: Recipe, seed: int) -> dict[s
         unusual = autoencoder.outliers(data.x[:scored], data.groups[:scored].tolist(), seed)
         model.unusual_rows = [data.rows[at].id for at in np.flatnonzero(unusual)]
     molar = [row.concentration_m for row in _telling(model, data.rows)]
-    x = np.array(list({row.structure: values for row, values in zip(data.rows, data.x, strict=True)}.values()))
+    by_structure = {row.structure: values for row, values in zip(data.rows, data.x, strict=True)}
+    x = np.array(list(by_structure.values()))
     domain = Domain(
         lowest=x.min(axis=0),
         typical=x.mean(axis=0),
         highest=x.max(axis=0),
         molar_range=np.array([min(molar), max(molar)]),
-        least_similarity=np.array([neighbours.least_similarity(list({row.structure: 0 for row in data.rows}))]),
+        least_similarity=np.array([neighbours.least_alike(neighbours.bits(list(by_structure)))]),
     )
     return vars(domain)
 
@@ -150,19 +153,21 @@ def _predict_defined(
         low, high = recipe.scale.capped(found.intervals).T
     # The assay's own rows come first, and so stand for their compounds.
     known = list({row.structure: row for row in reversed(rows)}.values())[::-1]
-    places, alike = neighbours.nearest([one.smiles for one in queries], [row.structure for row in known], NEIGHBOURS)
+    asked = neighbours.bits([one.smiles for one in queries], [one.fingerprint for one in queries])
+    places, alike = neighbours.most_alike(asked, neighbours.bits([row.structure for row in known]), NEIGHBOURS)
     elements = set().union(*(structures.elements(row.structure) for row in known))
     lowest, highest = results.min(), results.max()
     margin = MARGIN * (domain.highest - domain.lowest) + 1e-9
     outside = (x < domain.lowest - margin) | (x > domain.highest + margin)
-    by_conditions = {asked: condition_doubts(rows, asked) for asked in {query.conditions for query in queries}}
+    by_conditions = {one: condition_doubts(rows, one) for one in {query.conditions for query in queries}}
+    by_molar = {one: _concentration_doubts(model, domain, one) for one in set(molar)}
 
     def neighbour(row: DatasetRow, similarity: float) -> NearestCompound:
         where = "" if row.assay_id == model.assay_id else row.assay.name
         return NearestCompound(row.name, row.structure, similarity, row.value, unit, where)
 
     def one(at: int, smiles: str) -> Prediction:
-        doubts = _concentration_doubts(model, domain, molar[at]) + by_conditions[queries[at].conditions]
+        doubts = by_molar[molar[at]] + by_conditions[queries[at].conditions]
         if parents.is_mixture(smiles):
             doubts.append("The structure is several substances, and the model knows single ones.")
         if outside[at].any():

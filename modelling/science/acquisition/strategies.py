@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 PARENTS = 20
 CHILDREN = 5
+# For each child that a parent needs, this many of its nearest by a rough similarity get a geometry.
+BUILT_PER_CHILD = 10
 # Offers among which a batch is put together.
 SHORTLIST = 2000
 # The resemblance of near-twins, such as positional isomers.
@@ -32,6 +34,14 @@ class Pick:
     parent: int | None = None
     # Only if the strategy chose it.
     molar: float | None = None
+
+
+class Child(NamedTuple):
+    candidate: int
+    similarity: float
+    # Its parent's place among those drawn, and its own among that parent's nearest, counted from 1.
+    parent: int
+    rank: int
 
 
 @dataclass(frozen=True)
@@ -59,8 +69,11 @@ class SelectionInputs(Protocol):
 
     def offers(self) -> Offers: ...
 
-    def similarities(self, parents: Sequence[int]) -> np.ndarray:
-        """By the SOAP kernel, shaped (candidates, parents). NaN where there is no geometry."""
+    def rough_similarities(self, parents: Sequence[int]) -> np.ndarray:
+        """By the bonds alone, shaped (candidates, parents)."""
+
+    def similarities(self, candidates: np.ndarray, parents: Sequence[int]) -> np.ndarray:
+        """By the SOAP kernel, shaped (these candidates, parents). NaN where there is no geometry."""
 
     def predictions(self, ranking: Callable[[], np.ndarray]) -> np.ndarray:
         """The model's, NaN where it has none. If it cannot afford all, for the first of `ranking`'s candidates."""
@@ -71,19 +84,35 @@ def exchem(inputs: SelectionInputs) -> Iterator[Pick]:
     if not inputs.tested_count:
         raise Refusal("The strategy 'exchem' starts from tested compounds, and there are none: choose 'panel'.")
     parents = inputs.random.permutation(inputs.tested_count)[:PARENTS].tolist()
-    similarities = inputs.similarities(parents)
-    nearest = np.argsort(-similarities, axis=0, kind="stable")
     seen: set[int] = set()
-    for start in range(0, len(nearest), CHILDREN):
+    for nearest in _nearest_five_at_a_time(inputs, parents):
         children: dict[int, tuple[float, int, int]] = {}
-        for rank, row in enumerate(nearest[start : start + CHILDREN].tolist(), start + 1):
-            for parent, child in enumerate(row):
-                if child not in seen and np.isfinite(similarity := similarities[child, parent]):
-                    children[child] = max((similarity, parent, rank), children.get(child, (0, 0, 0)))
+        for child, similarity, parent, rank in nearest:
+            if child not in seen:
+                children[child] = max((similarity, parent, rank), children.get(child, (0, 0, 0)))
         seen.update(children)
         for child in inputs.random.permutation(list(children)).tolist():
             _, parent, rank = children[child]
             yield Pick(child, f"Drawn at random: number {rank} in similarity to a random parent.", parents[parent])
+
+
+def _nearest_five_at_a_time(inputs: SelectionInputs, parents: Sequence[int]) -> Iterator[list[Child]]:
+    """When it has to look deeper it compares more candidates, and starts again from the nearest."""
+    roughly = np.argsort(-inputs.rough_similarities(parents), axis=0, kind="stable")
+    similarities, is_compared = np.full(roughly.shape, np.nan), np.zeros(len(roughly), bool)
+    depth = CHILDREN
+    while not is_compared.all():
+        new = np.setdiff1d(roughly[: depth * BUILT_PER_CHILD], np.flatnonzero(is_compared))
+        similarities[new], is_compared[new] = inputs.similarities(new, parents), True
+        nearest = np.argsort(-similarities, axis=0, kind="stable")[: None if is_compared.all() else depth]
+        for start in range(0, len(nearest), CHILDREN):
+            yield [
+                Child(candidate, similarities[candidate, parent], parent, rank)
+                for rank, row in enumerate(nearest[start : start + CHILDREN].tolist(), start + 1)
+                for parent, candidate in enumerate(row)
+                if np.isfinite(similarities[candidate, parent])
+            ]
+        depth *= 2
 
 
 def exploit(inputs: SelectionInputs) -> Iterator[Pick]:

@@ -7,6 +7,7 @@ from rdkit import Chem
 from rdkit.Chem import rdMolDescriptors
 
 from modelling.science.descriptors import acidity, forms, solution
+from modelling.science.descriptors.patterns import first_atoms
 from registry.chemistry.hazards import is_plainly_explosive
 
 # Of the method, for what is stored.
@@ -44,7 +45,7 @@ def log_solubility(molecule: Chem.Mol, ph: float) -> float:
 def behaviour(structures: Sequence[str], ph: float) -> np.ndarray:
     """For each SMILES its log solubility, 1 if water destroys it, and 1 if it is plainly explosive."""
     rows = [
-        (log_solubility(one, ph), any(forms.first_atoms(one, group) for group in REACTIVE), is_plainly_explosive(one))
+        (log_solubility(one, ph), any(first_atoms(one, group) for group in REACTIVE), is_plainly_explosive(one))
         for one in map(Chem.MolFromSmiles, structures)
     ]
     return np.array(rows, np.float32).reshape(-1, COLUMNS)

@@ -14,7 +14,7 @@ import numpy as np
 from rdkit import Chem
 
 from modelling.science.descriptors import fitted
-from modelling.science.descriptors.forms import first_atoms
+from modelling.science.descriptors.patterns import Patterns, first_atoms
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,8 @@ GROUPS = (
     Group("carbon", "[CX4;!H0]([$([#6,#16]=O),$(C#N)])[$([#6]=O),$(C#N),a]", 14),
     Group("carbon", "[CX4;!H0]([#15+,#16+,n+])[$([#6]=O),$(C#N),a]", 10),
 )
-
+_GROUP_PATTERNS = Patterns(group.smarts for group in GROUPS)
+_EACH_GROUP = np.eye(len(GROUPS))
 
 # The kinds of atom that the network counts. An atom may be of several.
 ATOMS = (
@@ -131,11 +132,7 @@ class Sites:
 
     @classmethod
     def of(cls, molecule: Chem.Mol) -> "Sites":
-        claimed = {
-            atom: number
-            for number, group in reversed(list(enumerate(GROUPS)))
-            for atom in first_atoms(molecule, group.smarts)
-        }
+        claimed = _GROUP_PATTERNS.claims(molecule)
         atoms = sorted(claimed)
         groups = [GROUPS[claimed[atom]] for atom in atoms]
         kinds = np.zeros((molecule.GetNumAtoms(), len(ATOMS)))
@@ -145,7 +142,7 @@ class Sites:
         shells = (bonds[:, None, :] == np.arange(FURTHEST_BONDS + 1)[:, None]) @ kinds
         # The tables hold too few mineral acids to correct their values.
         is_fitted = np.array([group.kind != "mineral" for group in groups])
-        own = np.eye(len(GROUPS))[[claimed[atom] for atom in atoms]]
+        own = _EACH_GROUP[[claimed[atom] for atom in atoms]]
         is_base = np.array([group.is_base for group in groups], int)
         in_ring = np.array([molecule.GetAtomWithIdx(atom).GetIsAromatic() for atom in atoms], int)
         kind = is_base[:, None] + is_base + 3 * np.outer(in_ring, in_ring)

@@ -10,7 +10,7 @@ from itertools import combinations
 import numpy as np
 from rdkit import Chem
 
-from modelling.science.descriptors.forms import first_atoms
+from modelling.science.descriptors.patterns import Patterns
 
 # The strongest come first, and the first that matches an atom claims it.
 DONORS = (
@@ -27,6 +27,7 @@ DONORS = (
     "[OX2;!H1]([CX4])[CX4]",
     "[OX2H]S",
 )
+_DONOR_PATTERNS = Patterns(DONORS)
 MOST_DONORS = 6
 # The donors, the five-membered rings, whether there is a chelate at all, and the ligand's negative charges.
 TERMS = len(DONORS) + 3
@@ -44,7 +45,7 @@ class Chelate:
 
 def chelates(molecule: Chem.Mol) -> list[Chelate]:
     """Each donor with those that it reaches in up to two rings: the strongest, as many as an ion has room for."""
-    donors = {atom: kind for kind in reversed(range(len(DONORS))) for atom in first_atoms(molecule, DONORS[kind])}
+    donors = _DONOR_PATTERNS.claims(molecule)
     bonds = Chem.GetDistanceMatrix(molecule)
     partners: dict[int, set[int]] = {atom: set() for atom in donors}
     for one, other in combinations(donors, 2):

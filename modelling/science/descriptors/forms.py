@@ -5,6 +5,8 @@ from functools import cache
 from rdkit import Chem
 from rdkit.Chem.MolStandardize import rdMolStandardize
 
+from modelling.science.descriptors.patterns import first_atoms, pattern
+
 # A molecule without any of these is in its usual tautomer already.
 _MOBILE = (
     "[$([nH]),$([O,S;H1]c:n),$([O,S;H1]c:a:a:n),$([O,S;H1]c:[o,s]),$([O,S;H1]c:c:[o,s]),$([O,S;H1]C=[C,N,S]),"
@@ -19,16 +21,6 @@ _PREFERENCES = {
     "O=C1C([OH])=C([OH])CO1": 10,
 }
 _METAL_ION = "[+{1-};X0;!#1;!#7]"
-
-
-@cache
-def pattern(smarts: str) -> Chem.Mol:
-    return Chem.MolFromSmarts(smarts)
-
-
-def first_atoms(molecule: Chem.Mol, smarts: str) -> list[int]:
-    matches = molecule.GetSubstructMatches(pattern(smarts), False)
-    return sorted({match[0] for match in matches}) if matches else []
 
 
 @cache

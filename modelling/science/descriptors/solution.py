@@ -9,6 +9,7 @@ from rdkit import Chem
 from rdkit.Chem import rdMolDescriptors
 
 from modelling.science.descriptors import acidity, chelation, fitted, forms
+from modelling.science.descriptors.patterns import first_atoms, pattern
 from modelling.science.methods import RDKIT, Cost, Family
 
 PH = np.array([7.0, 8.5, 10.0, 11.0, 12.5])
@@ -72,8 +73,8 @@ def calculate(drawn: Chem.Mol) -> list[float]:
     titration, bound_share = shares @ protons, bound[2] / (1 + bound[2].sum())
 
     size, log_p = max(molecule.GetNumHeavyAtoms(), 1), rdMolDescriptors.CalcCrippenDescriptors(molecule)[0]
-    nitrogens, oxygens = (forms.first_atoms(molecule, element) for element in ("[#7]", "[#8]"))
-    double = forms.pattern("C=!@C")
+    nitrogens, oxygens = (first_atoms(molecule, element) for element in ("[#7]", "[#8]"))
+    double = pattern("C=!@C")
     return [
         *(titration[:-1] - titration[1:]),
         titration[0] - titration[3],
@@ -86,7 +87,7 @@ def calculate(drawn: Chem.Mol) -> list[float]:
         np.log10(1 + shares[2] @ magnesium),
         *np.log10(1 + shares[[0, 2]] @ iron),
         max((len(chelate.atoms) for chelate in chelates), default=0),
-        len(forms.first_atoms(drawn, FILM_FORMING_IONS)),
+        len(first_atoms(drawn, FILM_FORMING_IONS)),
         log_p,
         log_p + np.log10(shares[2] @ ~charges.any(axis=1) + 1e-3),
         log_solubility(molecule, log_p),
@@ -97,7 +98,7 @@ def calculate(drawn: Chem.Mol) -> list[float]:
         len(oxygens) / size,
         _spread(molecule, nitrogens + oxygens),
         sum(molecule.GetBondBetweenAtoms(*pair).GetStereo() in CIS for pair in molecule.GetSubstructMatches(double)),
-        *(len(forms.first_atoms(molecule, smarts)) for smarts in COUNTS.values()),
+        *(len(first_atoms(molecule, smarts)) for smarts in COUNTS.values()),
     ]
 
 

@@ -1,14 +1,21 @@
-"""A process that takes steps, so that one which hangs or crashes costs only itself."""
+"""A process that takes steps, so that one which hangs or crashes costs only itself.
+
+It writes each outcome to a journal at once, which after a crash shows the step at fault. The parent is woken only when
+a batch is done, since waking it for every step costs a tenth of the time for quick ones.
+"""
 
 import os
+import pickle
 import signal
 import subprocess
 import sys
 import threading
 from concurrent.futures import Future
 from contextlib import suppress
+from io import BytesIO, FileIO
 from multiprocessing.connection import Connection, Pipe
 from queue import SimpleQueue
+from typing import IO
 
 from core.parallel import end_with_parent
 from modelling.science.descriptors.steps import Failure, Step, Task, outcomes
@@ -29,6 +36,7 @@ class Worker:
         self._process: subprocess.Popen[bytes] | None = None
         self._lock = threading.Lock()
         self._stopped = False
+        self._journal = FileIO(os.memfd_create("outcomes"), "r+")
         # An executor's threads would finish every waiting batch before an interrupted command could exit.
         threading.Thread(target=self._feed, daemon=True).start()
 
@@ -41,25 +49,29 @@ class Worker:
         self._waiting.put(None)
 
     def _feed(self) -> None:
-        for tasks, finished in iter(self._waiting.get, None):
-            try:
-                while any(task.remaining for task in tasks):
-                    self._continue(tasks)
-                finished.set_result(tasks)
-            except Exception as error:
-                finished.set_exception(error)
+        with self._journal:
+            for tasks, finished in iter(self._waiting.get, None):
+                try:
+                    while any(task.remaining for task in tasks):
+                        self._continue(tasks)
+                    finished.set_result(tasks)
+                except Exception as error:
+                    finished.set_exception(error)
 
     def _continue(self, tasks: list[Task]) -> None:
         """Records outcomes in `tasks` until they are all there or the process has ended."""
         process = self._running()
-        # If it has ended, the first read says so.
-        with suppress(OSError):
+        try:
             self._connection.send(tasks)
+            self._connection.recv()
+        except (EOFError, OSError):
+            process.wait()
+        written = _emptied(self._journal)
         for index, task in enumerate(tasks):
             for step in task.remaining:
                 try:
-                    tasks[index] = tasks[index].after(step, self._connection.recv())
-                except (EOFError, OSError):
+                    tasks[index] = tasks[index].after(step, pickle.load(written))
+                except (EOFError, pickle.UnpicklingError):
                     tasks[index] = tasks[index].after(step, _ended(step, process.wait()))
                     return
 
@@ -73,9 +85,9 @@ class Worker:
             # multiprocessing would import our main module, and so numpy, before threads could be limited.
             with theirs:
                 self._process = process = subprocess.Popen(
-                    [sys.executable, "-m", __name__, str(theirs.fileno())],
+                    [sys.executable, "-m", __name__, str(theirs.fileno()), str(self._journal.fileno())],
                     env=os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path), "PYTHONSAFEPATH": "1"},
-                    pass_fds=[theirs.fileno()],
+                    pass_fds=[theirs.fileno(), self._journal.fileno()],
                     stdin=subprocess.DEVNULL,
                     # Commands print CSV there.
                     stdout=subprocess.DEVNULL,
@@ -87,6 +99,15 @@ class Worker:
             # The installation is at fault, which must not be recorded against compounds.
             raise RuntimeError("The process that computes descriptors could not start.") from None
         return process
+
+
+def _emptied(journal: IO[bytes]) -> BytesIO:
+    """What it held. Both processes share its position, so the next outcome is written at its start."""
+    journal.seek(0)
+    written = BytesIO(journal.read())
+    journal.seek(0)
+    journal.truncate()
+    return written
 
 
 def _ended(step: Step, status: int) -> Failure:
@@ -102,7 +123,7 @@ def _limit(seconds: float) -> None:
     signal.setitimer(signal.ITIMER_REAL, seconds * CLOCK_ALLOWANCE)
 
 
-def _serve(connection: Connection) -> None:
+def _serve(connection: Connection, journal: int) -> None:
     end_with_parent(signal.SIGKILL)
     connection.send("ready")
     while True:
@@ -112,9 +133,10 @@ def _serve(connection: Connection) -> None:
                 _limit(step.cost.limit_s)
                 outcome = next(results)
                 _limit(0)
-                connection.send(outcome)
+                os.write(journal, pickle.dumps(outcome))
+        connection.send("done")
 
 
 if __name__ == "__main__":
     with suppress(EOFError, ConnectionError):
-        _serve(Connection(int(sys.argv[1])))
+        _serve(Connection(int(sys.argv[1])), int(sys.argv[2]))

@@ -8,10 +8,10 @@ import numpy as np
 from core.parallel import cores
 from core.progress import Progress
 from modelling.science.learners import trees
-from modelling.science.learners.base import Learner
+from modelling.science.learners.estimator import Estimator
 
 
-class RandomForest(Learner):
+class RandomForest(Estimator):
     """As scikit-learn's by default: whole trees on bootstrap samples, with every feature tried at every split."""
 
     def __init__(self, trees: int = 500, seed: int = 0) -> None:

@@ -7,12 +7,12 @@ import numpy as np
 
 from core.progress import Progress
 from modelling.science import splits, threads
-from modelling.science.learners.base import Learner
+from modelling.science.learners.estimator import Estimator
 
 NETWORKS_WORTH_THREADS = 500
 
 
-class PaperNetworks(Learner):
+class PaperNetworks(Estimator):
     """`seeds` networks on each of `folds` folds. Each fold scales its inputs to [−1, 1] and its target to [0, 1]."""
 
     block = 64

@@ -16,7 +16,7 @@ from core.progress import Progress
 from modelling.science import kernels, threads
 from modelling.science.descriptors.reaction_centre import COUNTS, STATE
 from modelling.science.learners import trees
-from modelling.science.learners.base import Learner
+from modelling.science.learners.estimator import Estimator
 
 STRUCTURE, CONDITIONS = slice(STATE.stop), slice(STATE.stop, None)
 # The process needs memory by the square of its rows, and its weights many fits. Beyond these, each takes a sample.
@@ -35,7 +35,7 @@ SOLVENT_LENGTHS = (
 Arrays = Mapping[str, np.ndarray]
 
 
-class ReactionBlend(Learner):
+class ReactionBlend(Estimator):
     """A row is one of the pool `cgr_centre`.
 
     One that lies more than `outlier` standard deviations from what the others say is given as much more noise.

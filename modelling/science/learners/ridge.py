@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.progress import Progress
-from modelling.science.learners.base import Learner
+from modelling.science.learners.estimator import Estimator
 
 
-class KernelRidge(Learner):
+class KernelRidge(Estimator):
     """A row holds its similarity to each of some compounds, and a training row is one of them.
 
     The penalty with the least leave-one-out error is taken. Nothing is random, so `seed` has no effect.

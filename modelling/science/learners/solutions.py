@@ -1,7 +1,7 @@
 """The rows of a learner that knows doses, conditions and assays."""
 
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -24,7 +24,7 @@ class Solutions:
         cls, descriptors: np.ndarray, molar: Any, conditions: Sequence[Conditions] = (Conditions(),), assay: Any = 0
     ) -> "Solutions":
         """One concentration, set of conditions or assay may stand for all rows."""
-        count, table = len(descriptors), np.array(list(map(astuple, conditions)), float).reshape(-1, 4)
+        count, table = len(descriptors), np.array([[*vars(one).values()] for one in conditions], float).reshape(-1, 4)
         return cls(descriptors, np.zeros(count) + molar, np.zeros(count, int) + assay, np.zeros((count, 4)) + table)
 
     def __len__(self) -> int:

@@ -1,6 +1,7 @@
 """Which training compounds a structure resembles, by the similarity that the registry's search uses."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 
 import numpy as np
 from rdkit import Chem
@@ -12,13 +13,13 @@ LONELY_SHARE = 0.05
 BLOCK = 1000
 
 
-def _bits(structures: Sequence[str]) -> np.ndarray:
-    packed = b"".join(fingerprints.fingerprint(Chem.MolFromSmiles(smiles)) for smiles in structures)
+def bits(structures: Sequence[str], ready: Sequence[bytes] = ()) -> np.ndarray:
+    """A row for each SMILES. `ready` holds its fingerprint if that has been worked out already, and else nothing."""
+    packed = b"".join(
+        known or fingerprints.fingerprint(Chem.MolFromSmiles(smiles))
+        for smiles, known in zip_longest(structures, ready)
+    )
     return np.unpackbits(np.frombuffer(packed, np.uint8)).reshape(-1, fingerprints.BITS)
-
-
-def nearest(structures: Sequence[str], known: Sequence[str], count: int) -> tuple[np.ndarray, np.ndarray]:
-    return most_alike(_bits(structures), _bits(known), count)
 
 
 def most_alike(asked: np.ndarray, known: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
@@ -34,10 +35,6 @@ def most_alike(asked: np.ndarray, known: np.ndarray, count: int) -> tuple[np.nda
         places[block] = np.argsort(-tanimoto, axis=1, kind="stable")[:, :count]
         similarities[block] = np.take_along_axis(tanimoto, places[block], axis=1)
     return places, similarities
-
-
-def least_similarity(known: Sequence[str]) -> float:
-    return least_alike(_bits(known))
 
 
 def least_alike(known: np.ndarray) -> float:

@@ -1,12 +1,13 @@
 """A strategy's view of the assays and the screened catalogue."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from core.errors import Refusal
+from core.parallel import batched, parallel_map
 from core.progress import SILENT, Progress
 from experiments.models import Assay
 from modelling.kinds import KINDS
@@ -14,12 +15,13 @@ from modelling.kinds.compounds.domain import CompoundQuery
 from modelling.models import TrainedModel
 from modelling.science.acquisition.strategies import Offers
 from modelling.science.learners.solutions import Solutions
+from modelling.science.soap import rough
 from modelling.science.validation.recipes import DEFAULT_RECIPE, RECIPES
 from modelling.services.blind_tests import blindness, proposals, supply
 from modelling.services.discovery.catalogue_columns import CatalogueColumns, compounds_in
 from modelling.services.discovery.choices import SelectionChoices
 from modelling.services.discovery.screening import Screened
-from modelling.services.features import matrices, preparing
+from modelling.services.features import matrices, preparing, similarity
 from modelling.services.features.computing import Store
 from modelling.services.training import predicting
 from registry.models import Batch
@@ -30,6 +32,8 @@ PREDICTION_S, BUDGET_S = 0.002, 60
 SHORTLIST_PER_PICK = 3
 # One pick may cost this many times its even share of what is left of a budget.
 MOST_SHARES = 2
+# A catalogue of up to this many is compared sooner than other processes would start.
+COMPARED_AT_A_TIME = 5000
 FAMILY = str(RECIPES[DEFAULT_RECIPE].features)
 
 
@@ -125,9 +129,22 @@ class Inputs:
         ]
         return Offers(goals, np.maximum(np.array(rows)[usable] - len(pending), -1))
 
-    def similarities(self, parents: Sequence[int]) -> np.ndarray:
-        references = [self.tested[at].compound.smiles for at in parents]
-        return np.concatenate(list(self.offered.similarities(references, self.progress)))[self.places]
+    def rough_similarities(self, parents: Sequence[int]) -> np.ndarray:
+        comparing = self.progress.part(0, 0.1, f"Comparing the bonds of {len(self.structures):,} compounds")
+        compare = partial(rough.similarities, references=self._structures_of(parents))
+        parts = []
+        for part in parallel_map(compare, batched(self.structures, COMPARED_AT_A_TIME)):
+            parts.append(part)
+            comparing(min(len(parts) * COMPARED_AT_A_TIME / len(self.structures), 1))
+        return np.concatenate(parts)
+
+    def similarities(self, candidates: np.ndarray, parents: Sequence[int]) -> np.ndarray:
+        building = self.progress.part(0.1, 1, f"Building the geometries of the {len(candidates):,} nearest")
+        geometries = similarity.geometries([self.structures[at] for at in candidates], building)
+        return similarity.References(self._structures_of(parents)).similarities(geometries)
+
+    def _structures_of(self, tested: Sequence[int]) -> list[str]:
+        return [self.tested[at].compound.smiles for at in tested]
 
     def predictions(self, ranking: Callable[[], np.ndarray]) -> np.ndarray:
         each_s = PREDICTION_S + Store(list(matrices.method_versions(self.model.descriptors))).typical_s

@@ -8,7 +8,7 @@ from sklearn.preprocessing import normalize
 
 from experiments.services import study
 from modelling.science.descriptors.compute import Request, compute
-from modelling.science.soap import kernel, landscape
+from modelling.science.soap import kernel, landscape, rough
 from modelling.science.soap.atoms import Atoms
 
 ODD = [
@@ -21,6 +21,7 @@ ODD = [
     "OB(O)O",
     "C[Si](C)(C)O",
 ]
+STRUCTURES = [*ODD, *(row.smiles for row in study.published("ze41")[::3])]
 
 
 def similarities(references, molblocks):
@@ -29,8 +30,7 @@ def similarities(references, molblocks):
 
 @pytest.fixture(scope="module")
 def molblocks():
-    structures = [*ODD, *(row.smiles for row in study.published("ze41")[::3])]
-    return [one.geometries["mmff"] for one in compute(Request(smiles, (), ("mmff",)) for smiles in structures)]
+    return [one.geometries["mmff"] for one in compute(Request(smiles, (), ("mmff",)) for smiles in STRUCTURES)]
 
 
 @pytest.fixture(scope="module")
@@ -51,6 +51,13 @@ def test_kernel_does_not_depend_on_how_the_work_is_cut(molblocks, exact, monkeyp
     monkeypatch.setattr(kernel, "REFERENCE_ATOMS_AT_ONCE", 200)
     assert similarities(molblocks, molblocks) == pytest.approx(exact, abs=1e-4)
     assert similarities([], molblocks).shape == similarities(molblocks, []).T.shape == (len(molblocks), 0)
+
+
+def test_rough_similarity_follows_the_kernel_whatever_the_other_references(exact):
+    found = rough.similarities(STRUCTURES, STRUCTURES)
+    assert found.diagonal() == pytest.approx(1, abs=1e-5)
+    assert np.corrcoef(found.ravel(), exact.ravel())[0, 1] > 0.95
+    assert rough.similarities(STRUCTURES, STRUCTURES[1:3]) == pytest.approx(found[:, 1:3], abs=1e-5)
 
 
 def test_landscape_is_kernel_pca_however_the_catalogue_is_cut(exact):

@@ -62,15 +62,25 @@ def test_unbeaten_rows_are_the_pareto_front():
     assert unbeaten(np.array([[1, 3], [2, 2], [1, 2], [3, 1]])).tolist() == [True, True, False, True]
 
 
-def test_exchem_draws_among_each_parents_five_nearest_before_any_other():
-    table = np.random.default_rng(0).random((50, 3))
-    table[7] = np.nan
-    nothing = np.zeros((0, 1))
-    drawn = picks("exchem", 99, nothing, np.zeros(3), nothing, similarities=lambda parents: table[:, parents])
+@pytest.mark.parametrize("count", [3, 50, 600])
+def test_exchem_draws_among_each_parents_five_nearest_before_any_other(count):
+    random, compared, nothing = np.random.default_rng(0), [], np.zeros((0, 1))
+    table = random.random((count, 3))
+    rough = table + random.normal(0, 0.01, table.shape)
+    table[1] = np.nan
+
+    def similarities(candidates, parents):
+        compared.extend(candidates)
+        return table[candidates][:, parents]
+
+    given = {"similarities": similarities, "rough_similarities": lambda parents: rough[:, parents]}
+    picks("exchem", 2, nothing, np.zeros(3), nothing, **given)
+    assert len(compared) <= 150
+    drawn = picks("exchem", 999, nothing, np.zeros(3), nothing, **given)
     children = np.argsort(-table, axis=0)[: strategies.CHILDREN]
-    first = drawn[: len(set(children.ravel()))]
+    first = drawn[: len(set(children.ravel()) - {1})]
     assert all(pick.candidate in children[:, pick.parent] for pick in first)
-    assert sorted(pick.candidate for pick in drawn) == [at for at in range(50) if at != 7]
+    assert sorted(pick.candidate for pick in drawn) == [at for at in range(count) if at != 1]
 
 
 def test_bayesian_follows_the_aim(x):

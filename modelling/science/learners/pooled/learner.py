@@ -1,5 +1,5 @@
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from functools import cached_property
 from typing import Any
 
@@ -43,7 +43,8 @@ class PooledProcess(Constants, Learner):
     most_rows: int = 3000
     seed: int = 0
 
-    takes_plain_arrays = False
+    def get_params(self) -> dict[str, Any]:
+        return asdict(self)
 
     def _fit(self, x: Any, y: np.ndarray, groups: Sequence[str] | None, progress: Progress) -> None:
         own = np.random.default_rng(self.seed).permutation(np.flatnonzero(x.assay == 0))
