@@ -4,8 +4,9 @@ Writers cannot deadlock, because each takes its locks in this order:
 
 1. `beside_others`, or `alone` if it may write to several assays or changes which compound is which;
 2. the row of its one assay;
-3. `registration`, or VERSIONING;
-4. any other rows.
+3. `new_compounds`;
+4. `registration`, or VERSIONING;
+5. any other rows.
 """
 
 from collections.abc import Iterator
@@ -22,6 +23,7 @@ class Lock(IntEnum):
     VERSIONING = 4
     ENQUEUEING = 5
     LAB = 6
+    NEW_COMPOUNDS = 7
 
 
 @contextmanager
@@ -50,7 +52,13 @@ def alone() -> None:
     hold_until_commit(Lock.LAB)
 
 
+def new_compounds() -> None:
+    """For a writer that may register several. Two of these could each wait for a key that the other has taken."""
+    beside_others()
+    hold_until_commit(Lock.NEW_COMPOUNDS)
+
+
 def registration() -> None:
-    """One registration at a time, since a compound has several keys and no single constraint can arbitrate."""
+    """One short change to the registry at a time, so that each sees the names and batches of the one before."""
     beside_others()
     hold_until_commit(Lock.REGISTRATION)

@@ -7,7 +7,6 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 from django.utils.safestring import SafeString
-from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
 from core import audit, imports
 from core.admin import panels
@@ -98,9 +97,8 @@ class PreviewForm(forms.Form):
         self._add(section, name, forms.ChoiceField(label=label, choices=list(choices), required=False, initial=initial))
 
     def _boxes(self, section: str, name: str, label: str, choices: dict[str, str], initial: Iterable[str]) -> None:
-        boxes = UnfoldAdminCheckboxSelectMultipleWidget()
         field = forms.MultipleChoiceField(
-            label=label, choices=choices, required=False, initial=list(initial), widget=boxes
+            label=label, choices=choices, required=False, initial=list(initial), widget=forms.CheckboxSelectMultiple
         )
         self._add(section, name, field)
 

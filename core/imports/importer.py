@@ -1,5 +1,5 @@
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, ClassVar, Generic, TypeVar
@@ -87,6 +87,10 @@ class Importer(ABC, Generic[Parsed]):
     def about_unused(self, layout: Layout, table: Table) -> str:
         unused = [heading for heading in layout.others(table.headings) if table.filled(heading)]
         return f"Kept with each row, but not used: {', '.join(unused[:20])}." if unused else ""
+
+    def reading_ahead(self, rows: Iterator[Row]) -> Iterator[Row]:
+        """The rows to load. An importer that is not `on_all_cores` may start slow work for them here."""
+        return rows
 
     @abstractmethod
     def write(self, batch: Sequence[tuple[Row, Parsed]]) -> Iterable[RowOutcome]:

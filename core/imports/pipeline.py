@@ -141,7 +141,7 @@ def _count(table: Table, upload: Import) -> int:
 
 def _write_batches(importer: Importer[Any], upload: Import, source: Iterator[Row], report: RowLog) -> Iterator[int]:
     """Yields how many rows are done, between batches."""
-    for batch in parse_rows(importer.parse, source, on_all_cores=importer.on_all_cores):
+    for batch in parse_rows(importer.parse, importer.reading_ahead(source), on_all_cores=importer.on_all_cores):
         yield batch[0][0].number - 1
         good = [(row, parsed) for row, parsed in batch if not isinstance(parsed, Refusal)]
         with transaction.atomic(savepoint=False):

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from typing import Any
 
 LONGEST_HEADING = 100
 # Parts of units, by which one that a column does not know is still seen to be a unit.
@@ -102,6 +103,10 @@ class Column:
     asks_among_several: bool = False
     # One that is seldom needed: a preview offers it only if the file has it, or has the column that it follows.
     follows: str = ""
+
+    def __getstate__(self) -> dict[str, Any]:
+        """For the processes that parse rows. They match no headings, and these functions' modules may need Django."""
+        return vars(self) | {"looks_like": None, "needs_unit": None}
 
     @cached_property
     def spellings(self) -> list[str]:

@@ -198,6 +198,9 @@ class ResultImporter(imports.Importer[dict[str, Any]]):
             "Other columns": parsed["extra"],
         }
 
+    def reading_ahead(self, rows: Iterator[Row]) -> Iterator[Row]:
+        return self.finder.reading_ahead(rows)
+
     def write(self, batch: Sequence[tuple[Row, dict[str, Any]]]) -> Iterator[RowOutcome]:
         new, measured = [], [attempted(self._measured, row) for row, _ in batch]
         # Only now, so that a row which has no usable value registers nothing.

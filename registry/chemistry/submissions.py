@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from core.errors import Refusal
+from core.errors import Refusal, attempted
 from core.tables.columns import Column, units
 from core.tables.rows import Row
 from registry.chemistry import identifiers
@@ -183,6 +183,10 @@ def from_row(row: Row) -> Submission:
         compound_id=int(code[1]) if code else 0,
         has_no_structure=row.text("without_structure").lower() in ("yes", "y", "x", "true", "1"),
     )
+
+
+def by_number(rows: Iterable[Row]) -> dict[int, Submission | Refusal]:
+    return {row.number: attempted(from_row, row) for row in rows}
 
 
 def _key(row: Row, substance: Substance) -> str:

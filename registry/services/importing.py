@@ -93,7 +93,7 @@ class CompoundImporter(imports.Importer[Submission]):
         checked = [attempted(self._checked, one) for _, one in batch]
         good, catalogue = [one for one in checked if isinstance(one, Submission)], None
         if good and (name := self.options["catalogue"]):
-            locks.registration()
+            locks.new_compounds()
             catalogue, _ = Catalogue.objects.get_or_create(name__iexact=name, defaults={"name": name})
         self.written += len(good)
         registrations = registration.register_all(good, catalogue)

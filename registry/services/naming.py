@@ -1,11 +1,14 @@
 """Finds the batch that a row of measurements names, registering it if the row brings a structure."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import tee
 
 from core.errors import Refusal, attempted
+from core.parallel import batched, parallel_map
+from core.tables.parsing import BATCH_ROWS
 from core.tables.rows import Row
 from registry.chemistry import identifiers, parents, submissions, substances
 from registry.chemistry.submissions import Submission
@@ -25,6 +28,15 @@ def _key(row: Row) -> tuple[str, ...]:
     return *(row.text(column.name) for column in COLUMNS), row.text("lot")
 
 
+def _drawing(rows: Iterable[Row]) -> dict[tuple[str, ...], Row]:
+    """One row for each plain structure that these bring."""
+    return {
+        _key(row): row
+        for row in rows
+        if submissions.structure_column(row) and not identifiers.CODE.fullmatch(row.text("compound"))
+    }
+
+
 class BatchFinder:
     """Remembers its answers, since a file names the same few compounds again and again."""
 
@@ -32,6 +44,8 @@ class BatchFinder:
         self._answers: dict[tuple[str, ...], Batch | Refusal] = {}
         self._remarks: list[str] = []
         self._first_remarks: dict[tuple[str, ...], tuple[str, ...]] = {}
+        # By the number of the row.
+        self._read_ahead: dict[int, Submission | Refusal] = {}
         self._compound = cache(lambda key: Compound.objects.get(id=key))
 
     def take_remarks(self) -> list[str]:
@@ -39,14 +53,21 @@ class BatchFinder:
         remarks, self._remarks = self._remarks, []
         return remarks
 
+    def reading_ahead(self, rows: Iterable[Row]) -> Iterator[Row]:
+        """The same rows. Meanwhile other processes read the structures that `prepare` is going to need."""
+        ours, theirs = tee(batched(rows, BATCH_ROWS))
+        unknown = ([row for key, row in _drawing(batch).items() if key not in self._answers] for batch in theirs)
+        for batch, read in zip(ours, parallel_map(submissions.by_number, unknown), strict=True):
+            self._read_ahead = read
+            yield from batch
+
     def prepare(self, rows: Sequence[Row]) -> None:
         """Does for many rows at once what `find` would do for each that brings a plain structure."""
-        waiting = {
-            _key(row): row
-            for row in rows
-            if submissions.structure_column(row) and not identifiers.CODE.fullmatch(row.text("compound"))
+        read = {
+            key: self._read_ahead.get(row.number) or attempted(submissions.from_row, row)
+            for key, row in _drawing(rows).items()
+            if key not in self._answers
         }
-        read = {key: attempted(submissions.from_row, row) for key, row in waiting.items() if key not in self._answers}
         if not (drawn := {key: replace(one, extra={}) for key, one in read.items() if isinstance(one, Submission)}):
             return
         handed_in = recognising.as_corrected(list(drawn.values()), recognising.batches_by_row(list(drawn.values())))
@@ -64,7 +85,7 @@ class BatchFinder:
                 claimed.update(one.substance.parent.keys.all)
                 new[key], self._first_remarks[key] = one, one.remarks
         registration.add_names(names, [one.compound_id for one in names])
-        ids = [done.batch_id for done in registration.register_all(list(new.values()))] if new else []
+        ids = [done.batch_id for done in registration.register_for_measurements(list(new.values()))] if new else []
         stored = Batch.objects.select_related("compound").in_bulk(ids)
         self._answers |= {key: stored[batch_id] for key, batch_id in zip(new, ids, strict=True)}
 
@@ -169,4 +190,4 @@ def _register(submission: Submission) -> Batch:
         names = registration.Names(batch.compound_id, submission.names, batch.form)
         registration.add_names([names], [batch.compound_id])
         return batch
-    return Batch.objects.get(id=registration.register_all([submission])[0].batch_id)
+    return Batch.objects.get(id=registration.register_for_measurements([submission])[0].batch_id)

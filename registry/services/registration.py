@@ -3,10 +3,11 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from django.db import connection, transaction
+from django.db import IntegrityError, connection, transaction
 from django.db.models import F, OuterRef, Subquery
 
 from core import bulk, locks, made
@@ -17,6 +18,8 @@ from registry.chemistry.substances import Parent, Substance
 from registry.models import Batch, Catalogue, CatalogueEntry, Compound, Structure, Synonym
 from registry.services import recognising
 from registry.services.recognising import DETAILS, EDITED, Bottle, details_of
+
+MOST_COLLISIONS = 3
 
 
 @dataclass(slots=True)
@@ -72,7 +75,20 @@ def described(
 
 @transaction.atomic(savepoint=False)
 def register_all(handed_in: Sequence[Submission], catalogue: Catalogue | None = None) -> list[Registration]:
+    if len(handed_in) > 1:
+        locks.new_compounds()
     locks.registration()
+    return _register(handed_in, catalogue)
+
+
+@transaction.atomic(savepoint=False)
+def register_for_measurements(handed_in: Sequence[Submission]) -> list[Registration]:
+    """For a transaction that may stay open long. Meanwhile others can edit the registry, and add single compounds."""
+    locks.new_compounds()
+    return _register(handed_in, None)
+
+
+def _register(handed_in: Sequence[Submission], catalogue: Catalogue | None) -> list[Registration]:
     by_row = recognising.batches_by_row(handed_in)
     handed_in = recognising.by_names(recognising.as_corrected(handed_in, by_row))
     done = _add_compounds(handed_in)
@@ -139,6 +155,14 @@ def compound_fields(parent: Parent) -> dict[str, Any]:
 
 
 def _add_compounds(handed_in: Sequence[Submission]) -> list[Registration]:
+    """Each key is unique, so of two writers that bring one new compound, the later waits and then finds it."""
+    for _ in range(MOST_COLLISIONS):
+        with suppress(IntegrityError), transaction.atomic():
+            return _add_unknown(handed_in)
+    return _add_unknown(handed_in)
+
+
+def _add_unknown(handed_in: Sequence[Submission]) -> list[Registration]:
     known = _known_keys([one.substance.parent for one in handed_in])
     fresh: list[Submission] = []
     done = []

@@ -1,9 +1,9 @@
 """Each pair of writers, set off together on the same rows: neither deadlocks, and neither undoes the other."""
 
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from itertools import combinations, count
-from threading import Barrier
+from threading import Barrier, Event
 
 import pytest
 from django.core.files.base import ContentFile
@@ -14,6 +14,7 @@ from core import editing, imports, jobs, tokens
 from core.errors import Refusal
 from experiments.models import Assay, Experiment, Protocol, Result, Run
 from experiments.services import assays, bench, grid, results
+from experiments.services.result_import import ResultImporter
 from modelling.services.datasets import freezing
 from registry.models import Compound
 from registry.services import curation, merging, registration
@@ -130,6 +131,11 @@ class Bench:
         self.load("compounds", f"smiles,name\n{self.first.smiles},I{self.number}\n{self.smiles(6)},")
         return lambda: Compound.objects.filter(synonyms__name=f"I{self.number}", merged_into=None).exists()
 
+    def write_compound(self):
+        """The same that the import of results brings."""
+        self.request("post", "compounds/", {"smiles": self.smiles(4), "name": f"C{self.number}"})
+        return lambda: Compound.objects.filter(synonyms__name=f"C{self.number}").count() == 1
+
     def write_sign_off(self):
         bench.sign_off(experiment=self.experiment)
         return lambda: Experiment.objects.get(id=self.experiment.id).signed_off_at
@@ -186,3 +192,31 @@ def test_no_pair_of_writers_deadlocks_or_loses_an_update(admin_user):
             assert all(checks) or {"write_sign_off", "write_merge"} & set(pair), pair
             refused += not all(checks)
     assert refused < len(WRITERS)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_others_register_and_edit_while_results_are_being_imported(admin_user, monkeypatch):
+    lab, written, may_end = Bench(tokens.issue(user=admin_user)), Event(), Event()
+
+    def finish_late(importer):
+        written.set()
+        assert may_end.wait(60)
+        return []
+
+    def apart(write, *arguments, **options):
+        try:
+            return write(*arguments, **options)
+        finally:
+            connection.close()
+
+    monkeypatch.setattr(ResultImporter, "finish", finish_late)
+    with ThreadPoolExecutor(2) as pool:
+        text = f"smiles,ie\n{lab.smiles(3)},5\n{lab.smiles(4)},6"
+        loading = pool.submit(apart, lab.load, "results", text, assay=lab.assay.name)
+        assert written.wait(30)
+        assert pool.submit(apart, lab.register, 5).result(30)
+        assert pool.submit(apart, lab.write_name).result(30)
+        same = pool.submit(apart, lab.register, 3)
+        assert not wait([same], 0.3).done
+        may_end.set()
+    assert loading.result() and same.result() == lab.assay.results.get(value=5).compound
