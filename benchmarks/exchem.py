@@ -5,6 +5,7 @@ With EUDIO_LARGE set, it goes on to a catalogue of 100,000, which takes half an 
 
 import os
 from collections.abc import Iterator
+from importlib import resources
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,8 @@ from benchmarks import home, peers
 from benchmarks.figures import Figure, seconds
 from benchmarks.scripts import exchem as script
 from core.folders import FIXTURES
-from modelling.science.soap import kernel
+from modelling.science.acquisition.strategies import BUILT_PER_CHILD, CHILDREN
+from modelling.science.soap import kernel, rough
 from modelling.science.soap.atoms import Atoms
 
 CATALOGUE = Path(__file__).resolve().parents[2] / "shared/data/commercial_catalogue.csv"
@@ -49,12 +51,44 @@ def _atoms(catalogue: str, step: int = 1) -> tuple[Atoms, Atoms]:
     return similarity.geometries(tested).atoms, similarity.geometries(offered).atoms
 
 
+def _from_nothing(*options: str) -> float:
+    """The seconds of a selection for which nothing has been computed before."""
+    from modelling.models import CatalogueColumn, Computed
+
+    CatalogueColumn.objects.all().delete()
+    Computed.objects.all().delete()
+    return home.manage(*SELECT, "Commercial", *options).seconds
+
+
+def _shortlists() -> Iterator[Figure]:
+    """On RDKit's NCI list, with its halogens, salts and metals. The rough similarity was not tuned on it."""
+    from experiments.services import study
+    from modelling.services.discovery.catalogue_columns import CatalogueColumns
+    from registry.models import Catalogue
+
+    home.manage("import_compounds", resources.files("rdkit") / "Data/NCI/first_5K.smi", "--catalogue", "NCI")
+    offered = CatalogueColumns(Catalogue.objects.get(name="NCI"))
+    is_parent = np.arange(len(offered.ids)) % 50 == 0
+    structures = np.array(offered.structures)
+    candidates = structures[~is_parent].tolist()
+    of_study = [row.smiles for row in study.published("ze41")]
+    for name, parents in (("DS75", of_study), ("NCI", structures[is_parent].tolist())):
+        exact = np.concatenate(list(offered.similarities(parents)))[~is_parent]
+        ranks = np.argsort(np.argsort(-rough.similarities(candidates, parents), axis=0), axis=0)
+        children = np.take_along_axis(ranks, np.argsort(-exact, axis=0)[:CHILDREN], axis=0)
+        children = children[:, np.isfinite(exact).any(axis=0)]
+        case = f"the five nearest NCI compounds to each of {children.shape[1]} of {name}"
+        yield Figure(case, "share that are in its shortlist", float(np.mean(children < CHILDREN * BUILT_PER_CHILD)))
+
+
 def _commercial(import_s: float) -> Iterator[Figure]:
     by_script = peers.script("exchem", CATALOGUE, FIXTURES / "ze41.csv")
-    first = home.manage(*SELECT, "Commercial", "--strategy", "exchem").seconds
+    first = _from_nothing("--strategy", "exchem")
     yield Figure("first selection by exchem, from SMILES to candidates", "seconds", first, "a script", by_script)
     yield Figure("the same, with the catalogue's import", "seconds", first + import_s, "a script", by_script)
-    yield Figure("first selection by bayesian", "seconds", home.manage(*SELECT, "Commercial").seconds)
+    unfiltered = _from_nothing("--strategy", "exchem", "--solubility", "any", "--keep-reactive")
+    yield Figure("the same, keeping insoluble and reactive compounds", "seconds", unfiltered, "a script", by_script)
+    yield Figure("first selection by bayesian", "seconds", _from_nothing())
     for strategy in ("exchem", "bayesian"):
         usage = home.manage(*SELECT, "Commercial", "--strategy", strategy, "--seed", 1)
         yield Figure(f"a later selection by {strategy}", "seconds", usage.seconds, "a script", by_script)
@@ -110,5 +144,6 @@ def measure() -> Iterator[Figure]:
     home.manage("load_study", "ze41")
     home.manage("train", "--assay", "ZE41")
     yield from _commercial(home.manage("import_compounds", CATALOGUE, "--catalogue", "Commercial").seconds)
+    yield from _shortlists()
     if os.environ.get("EUDIO_LARGE"):
         yield from _large()

@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -53,6 +54,8 @@ def _predicting() -> Iterator[Figure]:
 
 
 def _importing() -> Iterator[Figure]:
+    from registry.models import Compound
+
     structures = _structures(IMPORTED)
     home.empty()
     alone = home.manage("import_compounds", _file("compounds.csv", ["smiles"], zip(structures))).seconds
@@ -60,6 +63,16 @@ def _importing() -> Iterator[Figure]:
     results = _file("results.csv", ["smiles", "ie"], ((one, at % 90) for at, one in enumerate(structures)))
     ours = home.manage("import_results", results, "--assay", "Simulated").seconds
     yield Figure(f"import {IMPORTED:,} results", "seconds", ours, "importing their compounds", alone)
+    home.empty()
+    client, waits = home.client(), []
+    client.get("/api/v1/compounds/")  # loads the views
+    with ThreadPoolExecutor(1) as pool:
+        importing = pool.submit(home.manage, "import_results", results, "--assay", "Simulated")
+        while not wait([importing], 0.1).done:
+            other = {"smiles": f"[{len(waits) + 14}CH3]O"}
+            waits.append(seconds(lambda: client.post("/api/v1/compounds/", other)))  # noqa: B023
+    assert Compound.objects.filter(smiles__endswith="CH3]O").count() >= len(waits)
+    yield Figure("registering a compound meanwhile", "longest wait in seconds", max(waits))
 
 
 def _in_one_request() -> Iterator[Figure]:
