@@ -1,5 +1,6 @@
 """The entry point of `manage.py` and `eudio`: brings the database up around every command."""
 
+from psycopg.errors import DiskFull
 import errno
 import gc
 import os
@@ -16,6 +17,7 @@ from core.errors import Refusal
 from eudio import postgres
 from eudio.home import Home
 
+DISK_IS_FULL = "The disk is full. Free some space, and try again."
 WITHOUT_DATABASE = {"help", "version", "--version", "--help", "-h"}
 # These manage the schema themselves, so it is not migrated behind their back.
 SCHEMA_COMMANDS = {"makemigrations", "migrate", "showmigrations", "sqlmigrate"}
@@ -31,6 +33,8 @@ def main() -> None:
     except Refusal as refusal:
         sys.exit(str(refusal))
     except (OperationalError, psycopg.OperationalError) as error:
+        if isinstance(error.__cause__ or error, DiskFull):
+            sys.exit(DISK_IS_FULL)
         sys.exit(f"The database did not answer: {' '.join(str(error).split())}")
     except KeyboardInterrupt:
         sys.exit(130)
@@ -41,7 +45,7 @@ def main() -> None:
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT):
             raise
-        sys.exit("The disk is full. Free some space, and try again.")
+        sys.exit(DISK_IS_FULL)
     finally:
         gc.freeze()  # or Python would spend up to half a second looking for garbage as it exits
 

@@ -21,9 +21,9 @@ gc.set_threshold(100_000)
 ROOT = Path(__file__).resolve().parents[2]
 SECRET_KEY = HOME.secret_key()
 DEBUG = False
-if not os.access(ROOT, os.W_OK):
-    # numba keeps what it compiles beside the source or under HOME, and raises where it can write to neither.
-    os.environ.setdefault("NUMBA_CACHE_DIR", str(HOME.path / "compiled"))
+if not os.access(os.path.expanduser("~"), os.W_OK):
+    # numba and the installer of PostgreSQL keep caches there, and fail without. A service's account may have no home.
+    os.environ.setdefault("XDG_CACHE_HOME", str(HOME.path / "cache"))
 
 INSTALLED_APPS = [
     "eudio",
