@@ -1,6 +1,5 @@
 """The entry point of `manage.py` and `eudio`: brings the database up around every command."""
 
-from psycopg.errors import DiskFull
 import errno
 import gc
 import os
@@ -12,6 +11,7 @@ import django
 import psycopg
 from django.core.management import execute_from_command_line
 from django.db import OperationalError, connections
+from psycopg.errors import DiskFull
 
 from core.errors import Refusal
 from eudio import postgres

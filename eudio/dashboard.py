@@ -38,7 +38,7 @@ def add_loop(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
         return request.user.has_perm(f"{model._meta.app_label}.view_{model._meta.model_name}")
 
     tiles = [
-        (panels.list_of(model), step, _count(model), noun)
+        (panels.list_of(model), step, count := _count(model), noun.removesuffix("s") if count == "1" else noun)
         for step, counted in STEPS.items()
         for at, (model, noun) in enumerate(counted.items())
         if may_view(model) and (at == 0 or model._default_manager.exists())

@@ -1,11 +1,13 @@
 """The choices of each operation on landscapes and blind tests, declared once for the admin, REST and the commands."""
 
+from copy import deepcopy
 from typing import Any
 
 from django import forms
 from django.core.validators import MaxLengthValidator
 
 from core.errors import Refusal
+from experiments.models import Assay
 from modelling.forms import assays_field
 from modelling.models import BlindTest
 from modelling.science.acquisition.aims import AIMS
@@ -73,6 +75,13 @@ class CandidatesForm(forms.Form):
         help_text="Repeats a selection. If empty, a new one is drawn and recorded.",
     )
     also_for = assays_field("Also aim at", "Further assays in which the same solution should meet the aim.")
+
+
+def candidates_form_for(assay: Assay) -> type[forms.Form]:
+    """For the assay's own page, which offers only the other assays to aim at."""
+    others: Any = deepcopy(CandidatesForm.base_fields["also_for"])
+    others.queryset = others.queryset.exclude(id=assay.id)
+    return type("CandidatesForm", (CandidatesForm,), {"also_for": others if others.queryset.exists() else None})
 
 
 class RankingForm(forms.Form):

@@ -61,8 +61,9 @@ class JobAdmin(ReadOnlyAdmin):
             "Result": panels.link(job.result) if _has_page(job) else None,
             "Asked by": job.created_by,
             "Took": took,
+            "Attempts": job.attempts if job.attempts > 1 else None,
         }
-        shown = [Panel("Status", panels.join(status(job), panels.facts(details | {"Attempts": job.attempts})))]
+        shown = [Panel("Status", panels.join(status(job), panels.facts(details)))]
         return [*shown, Panel("Log", panels.preformatted(job.log))] if job.log else shown
 
     def get_urls(self) -> list[URLPattern]:

@@ -21,7 +21,7 @@ gc.set_threshold(100_000)
 ROOT = Path(__file__).resolve().parents[2]
 SECRET_KEY = HOME.secret_key()
 DEBUG = False
-if not os.access(os.path.expanduser("~"), os.W_OK):
+if not os.access(os.environ.get("HOME", ""), os.W_OK):
     # numba and the installer of PostgreSQL keep caches there, and fail without. A service's account may have no home.
     os.environ.setdefault("XDG_CACHE_HOME", str(HOME.path / "cache"))
 

@@ -263,7 +263,7 @@ def _line(candidate: Candidate, hazards: Hazards, supply: Supply | None) -> tupl
     if sealed.known_from:
         doubt.append(f"Known to the model from {', '.join(dict.fromkeys(row['assay'] for row in sealed.known_from))}")
     parent = candidate.parent and panels.join(
-        " The nearest tested is ", panels.link(candidate.parent), f" ({number(candidate.similarity, 3)})."
+        " It resembles the tested ", panels.link(candidate.parent), f" ({number(candidate.similarity, 3)})."
     )
     amounts = [f"{candidate.concentration_M:g} M", *([f"{supply.grams:.3g} g", supply.order] if supply else [])]
     amounts += [f"costs {supply.cost:,.2f}"] if supply and supply.cost else []

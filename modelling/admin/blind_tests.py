@@ -17,11 +17,11 @@ from modelling.admin.assays import of_compounds
 from modelling.blind_forms import (
     CancelForm,
     CandidateForm,
-    CandidatesForm,
     CompoundsForm,
     DropForm,
     RivalForm,
     SetUpForm,
+    candidates_form_for,
 )
 from modelling.models import BlindTest
 from modelling.services.archives import exporting
@@ -143,7 +143,7 @@ class BlindTestAdmin(ReadOnlyAdmin):
     "Select candidates",
     permission=PROPOSE,
     icon="explore",
-    form=CandidatesForm,
+    form=candidates_form_for,
     offered=of_compounds,
     explanation="This picks untested compounds from a catalogue, and seals the model's predictions as a blind test. "
     "A catalogue's first selection takes longer, as its descriptors are computed.",

@@ -30,6 +30,8 @@ _SYSTEMATIC = {"oxidanylidene": "oxo", "oxidanyl": "hydroxy", "azanyl": "amino",
 _SYSTEMATIC |= {"bromanyl": "bromo", "fluoranyl": "fluoro", "iodanyl": "iodo"}
 _CAPITALS = re.compile(
     r"(?<![a-z\d])(?:dl|[dl]|n'*(?=,)|(?<=,)n'*|\d+h)(?=[-,])|(?<=[(,\d])[rsez](?=[),])|\b[iv]+(?=\))"
+    # Before a chain, as in n-butyl, the letter means "normal".
+    r"|(?<![a-z\d])n'*(?=-(?:[(\[]|methyl|ethyl|hydroxy|phenyl|benz|acet|nitros|bromo|chloro|formyl|vinyl|oxide))"
 )
 
 

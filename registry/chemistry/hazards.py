@@ -28,6 +28,8 @@ _EXPLOSIVE_GROUPS = {
     "[$(N=[N+]=[N-]),$([N-][N+]#N),$([#6]=[N+]=[N-]),$([#6][N+]#N)]": 1,
     "[$([#6][OX2][OX2]),$([#6]OCl(~O)~O),$([C-]#[N+]O)]": 1,
     f"[$(c1nnnn1),$(c1nnnc1)]{_NITRO}": 1,
+    # Dinitrophenols such as picramic acid, and dinitrophenylhydrazine, explode when dry. Those with a carboxyl pass.
+    f"[$([OH,O-]),$([NH][NH2])]c1c({_NITRO})[c;!$(cC=O)]c({_NITRO})c[c;!$(cC=O)]1": 1,
 }
 
 

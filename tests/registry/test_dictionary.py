@@ -7,9 +7,9 @@ from registry.services import lookup
 
 
 def test_names_are_written_as_chemists_write_them():
-    numbers = ("56-41-7", "69-72-7", "99-96-7", "68-12-2")
+    numbers = ("56-41-7", "69-72-7", "99-96-7", "68-12-2", "495-18-1")
     assert [dictionary.by_identifier(number).name for number in numbers] == [
-        *("L-Alanine", "Salicylic acid", "4-Hydroxybenzoic acid", "N,N-Dimethylformamide")
+        *("L-Alanine", "Salicylic acid", "4-Hydroxybenzoic acid", "N,N-Dimethylformamide", "N-Hydroxybenzamide")
     ]
 
 

@@ -11,7 +11,7 @@ from modelling.science.descriptors.patterns import first_atoms
 from registry.chemistry.hazards import is_plainly_explosive
 
 # Of the method, for what is stored.
-VERSION = 2
+VERSION = 3
 COLUMNS = 3
 # In decades: how much more soluble an acid's or a base's salt is at most, and ESOL's typical error.
 GAIN_OF_ANION, GAIN_OF_CATION = 4, 3
