@@ -1,4 +1,4 @@
-"""Descriptors a second against Mordred, on the same conformers and cores, and agreement with the published columns."""
+"""Descriptors a second against RDKit and Mordred, on the same cores, and agreement with the published columns."""
 
 import csv
 import sys
@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from importlib import import_module
 from importlib.util import find_spec
+from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from rdkit import Chem
 from scipy.stats import pearsonr, spearmanr
 
 from benchmarks.figures import Figure, seconds
+from benchmarks.scripts import forest
 from core.parallel import cores
 from modelling.science.descriptors.compute import Answer, Request, compute
 from modelling.science.descriptors.families import FAMILIES, POOLS, PUBLISHED_COUNTERPARTS
@@ -48,6 +50,7 @@ def measure() -> Iterator[Figure]:
     optimised, xtb_rate = _run([replace(request, geometries=("xtb",)) for request in bare])
     placed = [replace(request, known=answer.geometries) for request, answer in zip(bare, optimised, strict=True)]
 
+    yield _against_rdkit(bare * 5 * REPEATS)
     yield from _against_mordred("all structural families", STRUCTURAL, ("descriptors",), placed * REPEATS)
     for name in STRUCTURAL:
         yield from _against_mordred(name, (name,), MORDRED_MODULES.get(name, ()), placed * REPEATS)
@@ -84,6 +87,17 @@ def _run(requests: Sequence[Request]) -> tuple[list[Answer], float]:
 
 def _rate(case: str, rate: float) -> Figure:
     return Figure(case, RATE, rate, more_is_better=True)
+
+
+def _against_rdkit(requests: Sequence[Request]) -> Figure:
+    """Most families are RDKit's own, so the best script is a pool of processes that calls it directly."""
+
+    def directly() -> None:
+        with get_context("fork").Pool() as pool:
+            pool.map(forest.describe, [request.smiles for request in requests], 100)
+
+    figure = _rate("rdkit2d", _run(_asking(requests, ("rdkit2d",)))[1])
+    return replace(figure, peer="RDKit, called directly", peer_value=len(requests) / seconds(directly))
 
 
 def _against_mordred(

@@ -2,8 +2,8 @@
 
 Writers cannot deadlock, because each takes its locks in this order:
 
-1. `beside_others`, or `alone` if it may write to several assays or changes which compound is which;
-2. the row of its one assay;
+1. `beside_others`, or `alone` if it changes what assays share or which compound is which;
+2. `one_assay` and then that assay's row, or `any_assays`;
 3. `new_compounds`;
 4. `registration`, or VERSIONING;
 5. any other rows.
@@ -24,6 +24,7 @@ class Lock(IntEnum):
     ENQUEUEING = 5
     LAB = 6
     NEW_COMPOUNDS = 7
+    ASSAYS = 8
 
 
 @contextmanager
@@ -42,14 +43,29 @@ def hold_until_commit(lock: Lock) -> None:
         cursor.execute("SELECT pg_advisory_xact_lock(%s, 0)", [int(lock)])
 
 
-def beside_others() -> None:
+def _share_until_commit(lock: Lock) -> None:
     with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock_shared(%s, 0)", [int(Lock.LAB)])
+        cursor.execute("SELECT pg_advisory_xact_lock_shared(%s, 0)", [int(lock)])
+
+
+def beside_others() -> None:
+    _share_until_commit(Lock.LAB)
 
 
 def alone() -> None:
     """Waits for the other writers, and keeps new ones waiting until the commit. Readers carry on."""
     hold_until_commit(Lock.LAB)
+
+
+def one_assay() -> None:
+    beside_others()
+    _share_until_commit(Lock.ASSAYS)
+
+
+def any_assays() -> None:
+    """For a long writer that may lock several assays, in any order. Work on the registry carries on."""
+    beside_others()
+    hold_until_commit(Lock.ASSAYS)
 
 
 def new_compounds() -> None:

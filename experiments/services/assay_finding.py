@@ -89,7 +89,7 @@ class AssayFinder:
         key = name, described = self._key(row)
         if key not in self._found:
             if not self.name and not self._found:
-                locks.alone()  # the file may name several assays, in any order
+                locks.any_assays()
             for column, accepted in self._accepted.items():
                 if _tidy(row, column) and not same_name(_tidy(row, column), accepted):
                     raise Refusal(f"Its {column} is '{row.given(column)}', and that of the first rows is not.")

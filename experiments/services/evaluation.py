@@ -38,7 +38,7 @@ def lock(*assays: Assay) -> None:
     """Writers to one assay take turns, so that each average sees every run. The assay is then read afresh."""
     if len(set(assays)) > 1:
         locks.alone()
-    locks.beside_others()
+    locks.one_assay()
     for assay in assays:
         try:
             assay.refresh_from_db(from_queryset=Assay.objects.select_for_update(no_key=True))

@@ -195,7 +195,8 @@ def test_no_pair_of_writers_deadlocks_or_loses_an_update(admin_user):
 
 
 @pytest.mark.django_db(transaction=True)
-def test_others_register_and_edit_while_results_are_being_imported(admin_user, monkeypatch):
+@pytest.mark.parametrize("names_its_assay", [False, True])
+def test_others_register_and_edit_while_results_are_being_imported(admin_user, monkeypatch, names_its_assay):
     lab, written, may_end = Bench(tokens.issue(user=admin_user)), Event(), Event()
 
     def finish_late(importer):
@@ -211,8 +212,8 @@ def test_others_register_and_edit_while_results_are_being_imported(admin_user, m
 
     monkeypatch.setattr(ResultImporter, "finish", finish_late)
     with ThreadPoolExecutor(2) as pool:
-        text = f"smiles,ie\n{lab.smiles(3)},5\n{lab.smiles(4)},6"
-        loading = pool.submit(apart, lab.load, "results", text, assay=lab.assay.name)
+        text = f"assay,smiles,ie\n{lab.assay},{lab.smiles(3)},5\n{lab.assay},{lab.smiles(4)},6"
+        loading = pool.submit(apart, lab.load, "results", text, assay="" if names_its_assay else lab.assay.name)
         assert written.wait(30)
         assert pool.submit(apart, lab.register, 5).result(30)
         assert pool.submit(apart, lab.write_name).result(30)
