@@ -141,6 +141,11 @@ def time_commands(lab: Lab) -> dict[str, float]:
         (*signing, "--reopen", "To go on"),
         ("predict", _file("asked.smi", _shelf()), *assay),
         ("rebuild", *assay),
+        ("rank_catalogue", *assay, "--catalogue", "Shelf"),
+        ("relate_assays", *assay),
+        ("export_manifest", *assay, "--round", 1),
+        ("export_model", home.folder() / "model.zip", *assay),
+        ("export_assay", home.folder() / "assay.zip", *assay),
         ("roll_back", *assay),
         ("backup", backup),
     )

@@ -26,6 +26,10 @@ SEARCHES = {
     "filters": {"min_weight": 200, "with_elements": "S Cl"},
 }
 UNSUITABLE = ("/admin/login/", "/admin/logout/", "/health/", "/")
+# No blind test of these labs is scored.
+NEEDING_A_SCORE = ("blind-tests/ID/archive/", "blindtest/ID/archive/")
+# These take the id of an assay of compounds, and the last assay is of reactions.
+OF_COMPOUNDS = ("related-assays/", "assay-archives/", "/assay/ID/archive/")
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,15 @@ class Timing:
     failed: bool = False
 
 
+def _ids(route: Any) -> list[Any]:
+    from experiments.models import Assay
+
+    if any(part in route.name for part in OF_COMPOUNDS) and "ID" in route.name:
+        ids = list(Assay.objects.filter(kind=Assay.Kind.COMPOUNDS).order_by("id").values_list("id", flat=True))
+        return [ids[0], ids[-1]]
+    return list(route.end_ids())
+
+
 def reads() -> Iterator[Visit]:
     """Each address that takes an id, for the first and the last row."""
     from django.contrib import admin
@@ -53,9 +66,9 @@ def reads() -> Iterator[Visit]:
 
     for route in routes():
         if "get" in route.methods and route.pattern not in UNSUITABLE:
-            if not (ids := route.end_ids()):
+            if not (ids := _ids(route)):
                 print(f"Not timed, for want of a row: {route.name}", file=sys.stderr)
-            for row_id in ids:
+            for row_id in ids if not route.name.endswith(NEEDING_A_SCORE) else ():
                 yield Visit(f"GET {route.name}", route.address(row_id))
     for name, query in SEARCHES.items():
         for address in ("/admin/registry/compound/", "/api/v1/compounds/"):
@@ -81,7 +94,14 @@ def _bodies(lab: labs.Lab) -> dict[str, Any]:
     experiment = Experiment.objects.latest("id")
     flasks = [{"flask": f"F{n}", "compound": "Glycine" if n else "reference", "volume_ml": 50} for n in range(20)]
     table = "smiles,ie,flask,time_h,volume_mL\nCCO,1,A,20,50"
-    options = {"assay": "New", "table": "New", "value": "ie", "round": 1, "predictor": "New"}
+    imported: dict[str, dict[str, Any]] = {
+        "compounds": {},
+        "runs": {"assay": "New"},
+        "results": {"assay": "New"},
+        "reaction-results": {"assay": "New", "value": "ie"},
+        "descriptor-tables": {"table": "New"},
+        "blind-tests": {"assay": lab.modelled, "round": 1, "predictor": "New"},
+    }
     candidates = [one.compound.code for one in BlindTest.objects.latest("id").candidates.all()]
     rate = {"reaction": SNAR, "solvent": "water", "temperature_K": 298, "value": 1}
     return {
@@ -90,10 +110,7 @@ def _bodies(lab: labs.Lab) -> dict[str, Any]:
         "compounds/ID/merge/": {"into": "Glycine"},
         **{f"{rows}/": {"name": "New"} for rows in ("catalogues", "materials", "protocols", "assays")},
         "solvents/": Solvent.objects.values()[0] | {"name": "New", "synonyms": []},
-        **{
-            f"{rows}/import/": options | {"file": table}
-            for rows in ("compounds", "runs", "results", "reaction-results", "descriptor-tables", "blind-tests")
-        },
+        **{f"{rows}/import/": options | {"file": table} for rows, options in imported.items()},
         "experiments/": {"assay": experiment.assay_id, "name": "New", "runs": flasks},
         "experiments/ID/attach/": {"file": table},
         "experiments/ID/reopen/": {"reason": "To go on"},
@@ -106,6 +123,8 @@ def _bodies(lab: labs.Lab) -> dict[str, Any]:
         "models/ID/predict/": {"smiles": ["OC(=O)c1ccccc1O"]},
         "schedules/": {"assay": experiment.assay_id},
         "blind-tests/": {"assay": modelled, "catalogue": Catalogue.objects.get(name="Shelf").id},
+        "rankings/": {"assay": modelled, "catalogue": Catalogue.objects.get(name="Shelf").id},
+        "blind-tests/ID/cancel/": {"reason": "Not delivered"},
         "blind-tests/ID/drop/": {"compound": candidates[0], "reason": "Not delivered"},
         "blind-tests/by-hand/": {"assay": modelled, "compounds": ["Simulated spare"]},
         "blind-tests/ID/add/": {"compounds": ["Simulated spare"]},
@@ -131,7 +150,7 @@ def writes(lab: labs.Lab) -> Iterator[Visit]:
         for method in sorted({"post", "patch", "delete"} & set(route.methods)):
             if route.pattern.startswith("/api/") and route.end_ids() and (method == "post" or "<" in route.pattern):
                 body = bodies.get(route.name.removeprefix("/api/v1/"), {}) if method == "post" else {}
-                yield Visit(f"{method.upper()} {route.name}", route.address(route.end_ids()[-1]), method, body)
+                yield Visit(f"{method.upper()} {route.name}", route.address(_ids(route)[-1]), method, body)
     many = {
         "compounds": [{"smiles": f"N{'C' * (n % 40)}S{'C' * (n // 40)}O"} for n in range(MOST_ROWS)],
         "results": [bodies["results/"] | {"value": -n} for n in range(MOST_ROWS)],
@@ -177,6 +196,9 @@ def _time(client: Any, visit: Visit) -> Timing | None:
             continue  # finding that out is the work
         if response.status_code == 400 and visit.method != "get":
             print(f"Not timed, since it was refused: {visit.case} {content.decode()[:100]}", file=sys.stderr)
+            return None
+        if response.status_code == 503 and b'"job"' in content:
+            print(f"Not timed, since it is left to a job: {visit.case}", file=sys.stderr)
             return None
         if response.status_code >= 400 or b"was stopped after" in content:
             print(f"Error at {visit.case}: status {response.status_code}", file=sys.stderr)

@@ -1,15 +1,18 @@
 """Averages an assay's flasks into its measured results: one for each solution, measure and set of conditions."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
+
+from django.db.models import BooleanField, Q
+from django.db.models.expressions import RawSQL
 
 from core import bulk
 from experiments.efficiency import averaging, conditions
 from experiments.efficiency.averaging import Replicate, Sample
 from experiments.efficiency.conditions import Conditions
 from experiments.efficiency.flasks import Measure
-from experiments.models import Assay, Experiment, Protocol, Result, ResultComponent, Run
+from experiments.models import Assay, Experiment, Protocol, Result, ResultComponent, Run, RunComponent
 from experiments.services import components
 from registry.chemistry import parents
 
@@ -18,9 +21,33 @@ WIDEST_SCATTER = 0.15
 AVERAGED = ("value", "sd", "n", "standard_error", "power_db", "date", "flags", "run_ids", *vars(Conditions()))
 
 
-def refresh(assay: Assay) -> None:
+def compounds_resting_on(assay: Assay, experiment_ids: Collection[int]) -> set[int]:
+    """Those whose results may change with these experiments: what their flasks hold, or held before a change."""
+    runs = Run.objects.filter(experiment__in=experiment_ids)
+    has_lost_a_run = RawSQL(
+        f"cardinality(run_ids) > (SELECT count(*) FROM {Run._meta.db_table} AS run WHERE run.id = ANY(run_ids))",
+        [],
+        BooleanField(),
+    )
+    earlier = assay.results.filter(Q(run_ids__overlap=list(runs.values_list("id", flat=True))) | has_lost_a_run)
+    held = [
+        *runs.values_list("batch__compound", "components__batch__compound"),
+        *earlier.values_list("compound", "components__compound"),
+    ]
+    return {compound for pair in held for compound in pair if compound}
+
+
+def refresh(assay: Assay, compounds: Collection[int] | None = None) -> None:
+    """Given the ids of some compounds, only the solutions that have any of them."""
     experiments = {one.id: one for one in Experiment.objects.filter(assay=assay).select_related("references")}
     runs = Run.objects.filter(experiment__assay=assay).defer("extra", "notes")
+    measured = Result.objects.filter(assay=assay, origin=Result.Origin.MEASURED)
+    if compounds is not None:
+        further = RunComponent.objects.filter(batch__compound__in=compounds).values("run")
+        holding = Q(batch__compound__in=compounds) | Q(id__in=further)
+        runs = runs.filter(holding | Q(batch=None, experiment__in=runs.filter(holding).values("experiment")))
+        further_in_results = ResultComponent.objects.filter(compound__in=compounds).values("result")
+        measured = measured.filter(Q(compound__in=compounds) | Q(id__in=further_in_results))
     solutions, references = defaultdict(list), defaultdict(list)
     for run in runs.select_related("evaluation", "batch__compound").prefetch_related("components__batch"):
         run.experiment = experiments[run.experiment_id]
@@ -29,7 +56,6 @@ def refresh(assay: Assay) -> None:
         else:
             references[run.experiment_id].append(run)
     doubts = {key: reference_doubts(found) for key, found in references.items()}
-    measured = Result.objects.filter(assay=assay, origin=Result.Origin.MEASURED)
     stored = defaultdict(list)
     for result in measured.prefetch_related("components"):
         stored[result.solution, result.signed_off, result.measure].append(result)

@@ -27,7 +27,7 @@ BESIDE_CURVE = [name for name in STORED_FIELDS if name not in CURVE]
 # A request that changes or deletes many flasks gathers these, and so evaluates each experiment once.
 flasks_changed: Event[Experiment] = Event()
 flasks_changed.handled_by(
-    lambda experiment: evaluation.refresh(Assay.objects.get(experiments=experiment), [experiment.id])
+    lambda experiment: evaluation.refresh_after(Assay.objects.get(experiments=experiment), experiment.id)
 )
 
 
@@ -78,7 +78,7 @@ def save_experiment(experiment: Experiment, runs: Sequence[Run] = ()) -> None:
     bulk.insert_rows(Run, [run for run in runs if not run.id])
     components.store(runs)
     if adds_flasks:
-        evaluation.refresh(experiment.assay, [experiment.id])
+        evaluation.refresh_after(experiment.assay, experiment.id)
     else:
         flasks_changed.announce(experiment)
     if former and former != experiment.assay:

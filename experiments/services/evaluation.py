@@ -67,6 +67,15 @@ def refresh(assay: Assay, experiment_ids: Sequence[int] = ()) -> None:
     results_changed.announce(assay)
 
 
+def refresh_after(assay: Assay, experiment_id: int) -> None:
+    """The same after a change to one experiment, without averaging again what it cannot affect."""
+    lock(assay)
+    _evaluate_runs(assay, [experiment_id])
+    affected = [experiment_id, *_set_control_limits(assay)]
+    averages.refresh(assay, averages.compounds_resting_on(assay, affected))
+    results_changed.announce(assay)
+
+
 def _evaluate_runs(assay: Assay, experiment_ids: Sequence[int]) -> None:
     runs = Run.objects.filter(experiment__in=experiment_ids).select_related("batch").order_by("experiment", "id")
     evaluated, levels = [], []
@@ -128,9 +137,10 @@ def _corrosion_rate(assay: Assay, run: Run, found: flasks.FlaskEvaluation) -> fl
     )
 
 
-def _set_control_limits(assay: Assay) -> None:
+def _set_control_limits(assay: Assay) -> list[int]:
+    """Returns the experiments that now drift and did not, or the other way round."""
     levels = ReferenceLevel.objects.filter(experiment__assay=assay).order_by("experiment__date", "experiment")
-    changed = []
+    changed, drifted = [], {level.experiment_id: level.drifts for level in levels}
     for group in grouped(enumerate(levels), lambda one: Conditions(**one[1].conditions), assay.protocol.conditions):
         alike = [level for _, level in sorted(group, key=lambda one: one[0])]
         for level, limits in zip(alike, checks.control_limits([level.mean for level in alike]), strict=True):
@@ -138,6 +148,7 @@ def _set_control_limits(assay: Assay) -> None:
                 level.lower_limit, level.upper_limit = limits or (None, None)
                 changed.append(level)
     bulk.update_rows(ReferenceLevel, changed, ["lower_limit", "upper_limit"])
+    return [level.experiment_id for level in changed if level.drifts != drifted[level.experiment_id]]
 
 
 def warnings(experiment: Experiment) -> list[str]:

@@ -25,12 +25,14 @@ class Agreement:
 
 def of(assay: Assay) -> list[Agreement]:
     """Those that a person has removed are listed too."""
+    chosen = dict(assay.relations.values_list("other", "related"))
+    if not (listed := related.of(assay) | related.comparable(assay).filter(id__in=chosen)):
+        return []
     own, *others = rows.of_assay(assay).blocks
     ours = {(row.structure, row.concentration_m): row.value for row in [*others[0], *own]}
     used = {block[0].assay_id for block in others[1:]}
-    chosen = dict(assay.relations.values_list("other", "related"))
     found = []
-    for other in related.of(assay) | related.comparable(assay).filter(id__in=chosen):
+    for other in listed:
         theirs = {(row.structure, row.concentration_m): row.value for row in reversed(rows.usable(other))}
         pairs = np.array([(ours[key], theirs[key]) for key in ours if key in theirs])
         because = {True: "Added by hand.", False: "Removed by hand.", None: "The same metal and quantity."}[
