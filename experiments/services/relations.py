@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from django.db.models import QuerySet
+from django.db.models import Count, Q, QuerySet
 
 from experiments.efficiency import conditions, effects
 from experiments.efficiency.effects import Measured
@@ -104,9 +104,11 @@ def on_the_same_alloy(assay: Assay) -> list[Assay]:
 def contradictions(results: QuerySet[Result]) -> Iterator[tuple[Result, Result]]:
     """Pairs for one solution, on one alloy and under the same conditions, that disagree beyond their errors."""
     settings, alike = dict[Assay, tuple[str, ...]](), defaultdict(list)
-    for result in results.select_related("compound", "assay__material", "assay__protocol").prefetch_related(
-        "components"
-    ):
+    repeated = results.order_by().values("compound").annotate(count=Count("id")).filter(count__gt=1).values("compound")
+    # Mixtures may name their components in any order, so all of them are compared.
+    comparable = results.filter(Q(compound__in=repeated) | Q(id__in=ResultComponent.objects.values("result")))
+    comparable = comparable.select_related("compound", "assay__material", "assay__protocol")
+    for result in comparable.prefetch_related("components"):
         if result.assay not in settings:
             settings[result.assay] = _setting(result.assay)
         alike[settings[result.assay], tuple(part[0] for part in result.solution)].append(result)
