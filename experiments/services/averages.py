@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
-from django.db.models import BooleanField, Q
+from django.db.models import BooleanField, Q, QuerySet
 from django.db.models.expressions import RawSQL
 
 from core import bulk
@@ -15,6 +15,7 @@ from experiments.efficiency.flasks import Measure
 from experiments.models import Assay, Experiment, Protocol, Result, ResultComponent, Run, RunComponent
 from experiments.services import components
 from registry.chemistry import parents
+from registry.models import Batch
 
 # The standard deviation of references, as a share of their mean, beyond which one of them must be wrong.
 WIDEST_SCATTER = 0.15
@@ -39,8 +40,7 @@ def compounds_resting_on(assay: Assay, experiment_ids: Collection[int]) -> set[i
 
 def refresh(assay: Assay, compounds: Collection[int] | None = None) -> None:
     """Given the ids of some compounds, only the solutions that have any of them."""
-    experiments = {one.id: one for one in Experiment.objects.filter(assay=assay).select_related("references")}
-    runs = Run.objects.filter(experiment__assay=assay).defer("extra", "notes")
+    runs = Run.objects.filter(experiment__assay=assay)
     measured = Result.objects.filter(assay=assay, origin=Result.Origin.MEASURED)
     if compounds is not None:
         further = RunComponent.objects.filter(batch__compound__in=compounds).values("run")
@@ -49,8 +49,7 @@ def refresh(assay: Assay, compounds: Collection[int] | None = None) -> None:
         further_in_results = ResultComponent.objects.filter(compound__in=compounds).values("result")
         measured = measured.filter(Q(compound__in=compounds) | Q(id__in=further_in_results))
     solutions, references = defaultdict(list), defaultdict(list)
-    for run in runs.select_related("evaluation", "batch__compound").prefetch_related("components__batch"):
-        run.experiment = experiments[run.experiment_id]
+    for run in _for_averaging(runs):
         if solution := run.solution:
             solutions[solution, run.experiment.signed_off_at is not None].append(run)
         else:
@@ -75,6 +74,19 @@ def refresh(assay: Assay, compounds: Collection[int] | None = None) -> None:
     Result.objects.bulk_create(new, 1000)
     components.store(new)
     bulk.update_rows(Result, changed, AVERAGED)
+
+
+def _for_averaging(runs: QuerySet[Run]) -> Iterator[Run]:
+    """They share their experiments and batches, which takes a fraction of the time and memory of `prefetch_related`."""
+    experiments = Experiment.objects.filter(id__in=runs.values("experiment")).select_related("references").in_bulk()
+    batches = Batch.objects.filter(id__in=runs.values("batch")).select_related("compound").in_bulk()
+    further = defaultdict(list)
+    for component in RunComponent.objects.filter(run__in=runs).select_related("batch"):
+        further[component.run_id].append(component)
+    for run in runs.defer("extra", "notes").select_related("evaluation").iterator():
+        run.experiment, run.new_components = experiments[run.experiment_id], further.get(run.id, [])
+        run.batch = batches[run.batch_id] if run.batch_id else None
+        yield run
 
 
 def _new_result(assay: Assay, run: Run, **fields: Any) -> Result:

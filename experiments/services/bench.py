@@ -162,8 +162,9 @@ def delete_run(run: Run) -> None:
 
 @transaction.atomic
 def delete_experiment(experiment: Experiment) -> None:
-    _open(experiment).delete()
-    evaluation.refresh(experiment.assay)
+    stored = _open(experiment)
+    stored.delete()
+    evaluation.average_after(stored.assay, experiment.id)
 
 
 def fingerprint(experiment: Experiment) -> str:
@@ -188,7 +189,7 @@ def sign_off(*, experiment: Experiment, as_shown: str = "") -> None:
     bench_sheet.freeze(stored)
     stored.signed_off_at, stored.signed_off_by_id = timezone.now(), audit.current_user_id()
     stored.save()
-    evaluation.refresh(stored.assay)
+    evaluation.average_after(stored.assay, stored.id)
 
 
 @transaction.atomic
@@ -200,7 +201,7 @@ def reopen(*, experiment: Experiment, reason: str) -> None:
     if not signed_off.update(signed_off_at=None, signed_off_by=None, reopened_because=reason):
         raise Refusal("The experiment is not signed off.")
     SignedSheet.objects.filter(experiment=experiment).delete()
-    evaluation.refresh(experiment.assay)
+    evaluation.average_after(experiment.assay, experiment.id)
 
 
 @transaction.atomic

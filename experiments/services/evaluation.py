@@ -71,6 +71,11 @@ def refresh_after(assay: Assay, experiment_id: int) -> None:
     """The same after a change to one experiment, without averaging again what it cannot affect."""
     lock(assay)
     _evaluate_runs(assay, [experiment_id])
+    average_after(assay, experiment_id)
+
+
+def average_after(assay: Assay, experiment_id: int) -> None:
+    """Enough where an experiment was signed off, reopened or deleted. The caller holds the assay's lock."""
     affected = [experiment_id, *_set_control_limits(assay)]
     averages.refresh(assay, averages.compounds_resting_on(assay, affected))
     results_changed.announce(assay)

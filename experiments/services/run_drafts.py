@@ -228,6 +228,19 @@ class Drafts:
         """Returns what is flagged in the flasks that were written."""
         if not empty_is_default:
             self._check_empty_cells()
+        ids, taken = self._write()
+        self.experiments.clear()  # evaluating needs their memory
+        if ids:
+            evaluation.refresh(self.assay, ids)
+        flagged = RunEvaluation.objects.filter(run__experiment__in=ids, flags__len__gt=0).order_by("run")
+        found = flagged.values_list("run__experiment__name", "run__flask", "flags")[:MOST_REMARKS]
+        return [
+            *([f"Not given, so the protocol's is taken and marked as a default: {', '.join(taken)}."] if taken else []),
+            *(f"{experiment}, flask {flask}: {' '.join(flags)}" for experiment, flask, flags in found),
+        ]
+
+    def _write(self) -> tuple[list[int], list[str]]:
+        """Returns the ids of the experiments that changed, and the labels of the fields that took a default."""
         touched = [pair for pair in self.experiments.values() if any(draft.changed for draft in pair[1].values())]
         new = Experiment.objects.bulk_create([experiment for experiment, _ in touched if not experiment.id], 1000)
         made.note(Experiment, [experiment.id for experiment in new])
@@ -246,16 +259,8 @@ class Drafts:
         bulk.update_rows(Run, [run for run in runs if run.id], bench.STORED_FIELDS)
         bulk.insert_rows(Run, [run for run in runs if not run.id])
         components.store(runs)
-        ids = [experiment.id for experiment, _ in touched]
-        if ids:
-            evaluation.refresh(self.assay, ids)
-        flagged = RunEvaluation.objects.filter(run__experiment__in=ids, flags__len__gt=0).order_by("run")
-        found = flagged.values_list("run__experiment__name", "run__flask", "flags")[:MOST_REMARKS]
         taken = sorted({run_columns.label_of(name) for run in runs for name in run.defaults})
-        return [
-            *([f"Not given, so the protocol's is taken and marked as a default: {', '.join(taken)}."] if taken else []),
-            *(f"{experiment}, flask {flask}: {' '.join(flags)}" for experiment, flask, flags in found),
-        ]
+        return [experiment.id for experiment, _ in touched], taken
 
 
 def _with_cells(held: dict[str, str], cells: dict[str, str]) -> dict[str, str]:
